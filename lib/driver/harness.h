@@ -1,0 +1,25 @@
+/* How a run makes its inputs and checks its outputs: the -rand and -pv flags. */
+#ifndef WAVEFUSE_DRIVER_HARNESS_H
+#define WAVEFUSE_DRIVER_HARNESS_H
+
+#include "support/field.h"
+
+typedef enum { RANDOM_NORMAL, RANDOM_INTEGER, RANDOM_UNIFORM } RandomKind;
+typedef enum { REPORT_ALWAYS, REPORT_FAILURE, REPORT_SUMMARY, REPORT_OFF } VerifyReport;
+
+typedef struct {
+  bool verify;
+  VerifyReport report;
+  double rms_threshold, absolute_threshold, relative_threshold; /* 0 leaves our own limit */
+
+  const char *source; /* "fixed", "none" or a seed */
+  RandomKind kind;
+  int32_t integer_min, integer_max;
+  double uniform_min, uniform_max;
+} Harness;
+
+extern const Field harness_fields[];
+
+WfStatus check_harness(Context *cx, const Harness *harness);
+
+#endif

@@ -1,0 +1,82 @@
+#include "driver/tensor_files.h"
+
+#include "driver/inputs.h"
+#include "support/file.h"
+#include "support/npy.h"
+
+#include <unistd.h>
+
+static Line names_with_role(const Tensors *tensors, Role role) {
+  Line names = {""};
+  for (int32_t i = 0; i < tensors->count; i++)
+    if (tensors->items[i].role == role)
+      APPEND(names.text, "%s%s", names.text[0] ? ", " : "", tensors->items[i].name);
+  return names;
+}
+
+WfStatus bind_tensor_paths(Context *cx, const Tensors *tensors, Role role, const Texts *bindings,
+                           TensorPaths *paths) {
+  const char *noun = role == ROLE_IN ? "input" : "output";
+  for (int32_t i = 0; i < bindings->count; i++) {
+    const char *binding = bindings->items[i], *equals = strchr(binding, '=');
+    if (!equals || !equals[1])
+      return fail(cx, WF_INVALID, "%s '%s': want NAME=FILE.npy", noun, binding);
+    const Line name = format_line("%.*s", (int32_t)(equals - binding), binding);
+    const int32_t index = find_tensor(tensors, name.text);
+    if (index < 0 || tensors->items[index].role != role)
+      return fail(cx, WF_INVALID, "there is no %s '%s'; the %ss are %s", noun, name.text, noun,
+                  names_with_role(tensors, role).text);
+    if (paths->items[index])
+      return fail(cx, WF_INVALID, "%s '%s' is given twice", noun, name.text);
+    paths->items[index] = equals + 1;
+  }
+  return WF_OK;
+}
+
+/* The system would grant more than it has, and end the process when that was touched. */
+static WfStatus check_host_memory(Context *cx, const Tensors *tensors) {
+  const double available = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  double needed = 0;
+  for (int32_t i = 0; i < tensors->count; i++)
+    needed += 2 * (double)tensor_bytes(&tensors->items[i]);
+  if (needed > available)
+    return fail(cx, WF_SYSTEM,
+                "the tensors and the device's copies need %.1f GiB; this machine has %.1f",
+                needed * 0x1p-30, available * 0x1p-30);
+  return WF_OK;
+}
+
+static WfStatus read_input(Context *cx, const char *path, const Tensor *tensor, void *data) {
+  Bytes file;
+  TRY(read_file(cx, path, &file));
+  return decode_npy(cx, file, tensor, data) == WF_OK ? WF_OK : locate_failure(cx, "%s", path);
+}
+
+WfStatus prepare_buffers(Context *cx, const Tensors *tensors, const TensorPaths *paths,
+                         const Harness *harness, HostBuffers *buffers) {
+  TRY(check_host_memory(cx, tensors));
+  for (int32_t i = 0; i < tensors->count; i++) {
+    const Tensor *tensor = &tensors->items[i];
+    if (tensor->role == ROLE_SCRATCH)
+      continue;
+    void *data = buffers->items[i] = allocate(cx, tensor_bytes(tensor), 1);
+    if (!data)
+      return WF_SYSTEM;
+    if (tensor->role == ROLE_IN)
+      TRY(paths->items[i] ? read_input(cx, paths->items[i], tensor, data)
+                          : generate_input(cx, harness, tensor, data));
+  }
+  return WF_OK;
+}
+
+WfStatus save_outputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
+                      const HostBuffers *buffers) {
+  OutputFile files[MAX_TENSORS];
+  int32_t count = 0;
+  for (int32_t i = 0; i < tensors->count; i++)
+    if (tensors->items[i].role == ROLE_OUT && paths->items[i]) {
+      files[count].path = paths->items[i];
+      TRY(encode_npy(cx, &tensors->items[i], buffers->items[i], &files[count++].contents));
+    }
+  return write_files(cx, files, count);
+}

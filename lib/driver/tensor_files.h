@@ -1,0 +1,24 @@
+/* A run's tensors on the host: read from NAME=FILE.npy or generated, and written back to files. */
+#ifndef WAVEFUSE_DRIVER_TENSOR_FILES_H
+#define WAVEFUSE_DRIVER_TENSOR_FILES_H
+
+#include "driver/harness.h"
+#include "runtime/runtime.h"
+
+/* A path for each of a plan's tensors, by index; null where none was given. */
+typedef struct {
+  const char *items[MAX_TENSORS];
+} TensorPaths;
+
+/* Adds the NAME=FILE bindings, all of which must name tensors of this role. */
+WfStatus bind_tensor_paths(Context *cx, const Tensors *tensors, Role role, const Texts *bindings,
+                           TensorPaths *paths);
+
+/* Allocates the inputs and outputs, and fills the inputs. */
+WfStatus prepare_buffers(Context *cx, const Tensors *tensors, const TensorPaths *paths,
+                         const Harness *harness, HostBuffers *buffers);
+
+WfStatus save_outputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
+                      const HostBuffers *buffers);
+
+#endif

@@ -1,0 +1,225 @@
+/* Reads and writes the launch description. Unknown fields are left for later releases. */
+#include "plan/plan.h"
+
+#include "support/text.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_BLOCK_THREADS = 1024 };
+
+static const char *const role_names[ROLE_COUNT] = {"in", "out", "scratch"};
+static const char *const argument_keys[] = {[ARGUMENT_TENSOR] = "tensor",
+                                            [ARGUMENT_I32] = "i32",
+                                            [ARGUMENT_I64] = "i64",
+                                            [ARGUMENT_F32] = "f32"};
+
+static WfStatus read_integer(Context *cx, const json_t *json, const char *name, int64_t minimum,
+                             int64_t maximum, int64_t *value) {
+  *value = json_integer_value(json);
+  if (!json_is_integer(json) || *value < minimum || *value > maximum)
+    return fail(cx, WF_INVALID, "%s must be an integer from %" PRId64 " to %" PRId64, name, minimum,
+                maximum);
+  return WF_OK;
+}
+
+static WfStatus read_name(Context *cx, const char *text, const char *name, char *to, size_t size) {
+  if (!text || !*text || strlen(text) >= size)
+    return fail(cx, WF_INVALID, "%s must be a string of 1 to %zu bytes", name, size - 1);
+  memcpy(to, text, strlen(text) + 1);
+  return WF_OK;
+}
+
+static const char *string_at(const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text ? text : "";
+}
+
+static WfStatus read_list(Context *cx, const json_t *object, const char *key, size_t minimum,
+                          size_t maximum, const json_t **list) {
+  *list = json_object_get(object, key);
+  if (!json_is_array(*list) || json_array_size(*list) < minimum || json_array_size(*list) > maximum)
+    return minimum == maximum ? fail(cx, WF_INVALID, "%s must be a list of %zu items", key, minimum)
+                              : fail(cx, WF_INVALID, "%s must be a list of %zu to %zu items", key,
+                                     minimum, maximum);
+  return WF_OK;
+}
+
+static WfStatus read_tensor(Context *cx, const char *name, const json_t *json, Tensor *tensor) {
+  TRY(read_name(cx, name, "its name", tensor->name, sizeof tensor->name));
+  tensor->dtype = find_dtype(string_at(json, "dtype"));
+  if (tensor->dtype == DTYPE_NONE)
+    return fail(cx, WF_INVALID, "unknown dtype '%s'", string_at(json, "dtype"));
+  while (!same_text(string_at(json, "role"), role_names[tensor->role]))
+    if (++tensor->role == ROLE_COUNT)
+      return fail(cx, WF_INVALID, "role: got '%s', want in, out or scratch",
+                  string_at(json, "role"));
+  const json_t *shape;
+  TRY(read_list(cx, json, "shape", 0, MAX_RANK, &shape));
+  tensor->rank = (int32_t)json_array_size(shape);
+  for (int32_t i = 0; i < tensor->rank; i++)
+    TRY(read_integer(cx, json_array_get(shape, i), "each size", 1, INT64_MAX, &tensor->shape[i]));
+  return check_tensor_size(cx, tensor);
+}
+
+static WfStatus read_argument(Context *cx, const json_t *json, const Tensors *tensors,
+                              Argument *argument) {
+  int32_t kinds = 0;
+  for (int32_t kind = 0; kind < COUNT_OF(argument_keys); kind++)
+    if (json_object_get(json, argument_keys[kind])) {
+      argument->kind = kind;
+      kinds++;
+    }
+  if (kinds != 1)
+    return fail(cx, WF_INVALID, "want exactly one of tensor, i32, i64 and f32");
+  int64_t offset;
+  TRY(read_integer(cx, json_object_get(json, "offset"), "offset", 0,
+                   MAX_KERNARG_BYTES - argument_bytes(argument->kind), &offset));
+  argument->offset = (int32_t)offset;
+  const json_t *value = json_object_get(json, argument_keys[argument->kind]);
+  switch (argument->kind) {
+  case ARGUMENT_TENSOR:
+    argument->tensor = find_tensor(tensors, string_at(json, "tensor"));
+    if (argument->tensor < 0)
+      return fail(cx, WF_INVALID, "there is no tensor '%s'", string_at(json, "tensor"));
+    return WF_OK;
+  case ARGUMENT_I32:
+    return read_integer(cx, value, "i32", INT32_MIN, UINT32_MAX, &argument->integer);
+  case ARGUMENT_I64:
+    return read_integer(cx, value, "i64", INT64_MIN, INT64_MAX, &argument->integer);
+  case ARGUMENT_F32:
+    break;
+  }
+  argument->real = (float)json_number_value(value);
+  if (!json_is_number(value) || !isfinite(argument->real))
+    return fail(cx, WF_INVALID, "f32 must be a number of magnitude at most %g", FLT_MAX);
+  return WF_OK;
+}
+
+static WfStatus read_extent(Context *cx, const json_t *launch, const char *key, int64_t limit,
+                            uint32_t extent[3]) {
+  const json_t *list;
+  TRY(read_list(cx, launch, key, 3, 3, &list));
+  int64_t total = 1;
+  for (int32_t i = 0; i < 3; i++) {
+    int64_t size;
+    TRY(read_integer(cx, json_array_get(list, i), format_line("%s[%d]", key, i).text, 1, limit,
+                     &size));
+    extent[i] = (uint32_t)size;
+    total *= size;
+    if (total > limit)
+      return fail(cx, WF_INVALID, "%s is too large: its product is limited to %" PRId64, key,
+                  limit);
+  }
+  return WF_OK;
+}
+
+static bool overlap(const Argument *x, const Argument *y) {
+  return x->offset < y->offset + argument_bytes(y->kind) &&
+         y->offset < x->offset + argument_bytes(x->kind);
+}
+
+static WfStatus read_launch(Context *cx, const json_t *json, const Tensors *tensors,
+                            Launch *launch) {
+  TRY(read_name(cx, string_at(json, "kernel"), "kernel", launch->kernel, sizeof launch->kernel));
+  TRY(read_extent(cx, json, "grid", INT32_MAX, launch->grid));
+  TRY(read_extent(cx, json, "block", MAX_BLOCK_THREADS, launch->block));
+  int64_t lds_bytes = 0;
+  const json_t *lds = json_object_get(json, "dynamic_lds_bytes"), *arguments;
+  if (lds)
+    TRY(read_integer(cx, lds, "dynamic_lds_bytes", 0, INT32_MAX, &lds_bytes));
+  launch->dynamic_lds_bytes = (uint32_t)lds_bytes;
+  TRY(read_list(cx, json, "args", 0, MAX_ARGUMENTS, &arguments));
+  launch->argument_count = (int32_t)json_array_size(arguments);
+  for (int32_t i = 0; i < launch->argument_count; i++) {
+    if (read_argument(cx, json_array_get(arguments, i), tensors, &launch->arguments[i]) != WF_OK)
+      return locate_failure(cx, "args[%d]", i);
+    for (int32_t earlier = 0; earlier < i; earlier++)
+      if (overlap(&launch->arguments[earlier], &launch->arguments[i]))
+        return fail(cx, WF_INVALID, "args[%d] and args[%d] overlap", earlier, i);
+  }
+  return WF_OK;
+}
+
+static WfStatus read_plan(Context *cx, const json_t *json, Plan *plan) {
+  TRY(read_name(cx, string_at(json, "arch"), "arch", plan->arch, sizeof plan->arch));
+  plan->relaxed_hazards = same_text(string_at(json, "hazards"), "relaxed");
+  if (json_object_get(json, "hazards") && !plan->relaxed_hazards)
+    return fail(cx, WF_INVALID, "hazards must be \"relaxed\" or absent");
+  json_t *tensors = json_object_get(json, "tensors"), *tensor;
+  if (!json_is_object(tensors) || json_object_size(tensors) > MAX_TENSORS)
+    return fail(cx, WF_INVALID, "tensors must be an object of at most %d tensors", MAX_TENSORS);
+  const char *name;
+  json_object_foreach(tensors, name, tensor) {
+    if (read_tensor(cx, name, tensor, &plan->tensors.items[plan->tensors.count++]) != WF_OK)
+      return locate_failure(cx, "tensor '%s'", name);
+  }
+  const json_t *launches;
+  TRY(read_list(cx, json, "launches", 1, MAX_LAUNCHES, &launches));
+  plan->launch_count = (int32_t)json_array_size(launches);
+  for (int32_t i = 0; i < plan->launch_count; i++)
+    if (read_launch(cx, json_array_get(launches, i), &plan->tensors, &plan->launches[i]) != WF_OK)
+      return locate_failure(cx, "launches[%d]", i);
+  return WF_OK;
+}
+
+WfStatus parse_plan(Context *cx, Bytes json, Plan *plan) {
+  json_error_t error;
+  json_t *root = json_loadb(json.data, json.size, JSON_REJECT_DUPLICATES, &error);
+  if (!root)
+    return fail(cx, WF_INVALID, "line %d, column %d: %s", error.line, error.column, error.text);
+  memset(plan, 0, sizeof *plan);
+  const WfStatus status = read_plan(cx, root, plan);
+  json_decref(root);
+  return status;
+}
+
+static json_t *tensor_json(const Tensor *tensor) {
+  json_t *shape = json_array();
+  for (int32_t i = 0; i < tensor->rank; i++)
+    json_array_append_new(shape, json_integer(tensor->shape[i]));
+  return json_pack("{ss so ss}", "dtype", dtype_name(tensor->dtype), "shape", shape, "role",
+                   role_names[tensor->role]);
+}
+
+static json_t *argument_json(const Argument *argument, const Tensors *tensors) {
+  json_t *value = argument->kind == ARGUMENT_TENSOR
+                      ? json_string(tensors->items[argument->tensor].name)
+                  : argument->kind == ARGUMENT_F32 ? json_real(argument->real)
+                                                   : json_integer(argument->integer);
+  return json_pack("{si so}", "offset", argument->offset, argument_keys[argument->kind], value);
+}
+
+static json_t *launch_json(const Launch *launch, const Tensors *tensors) {
+  json_t *arguments = json_array();
+  for (int32_t i = 0; i < launch->argument_count; i++)
+    json_array_append_new(arguments, argument_json(&launch->arguments[i], tensors));
+  return json_pack("{ss s[iii] s[iii] si so}", "kernel", launch->kernel, "grid", launch->grid[0],
+                   launch->grid[1], launch->grid[2], "block", launch->block[0], launch->block[1],
+                   launch->block[2], "dynamic_lds_bytes", launch->dynamic_lds_bytes, "args",
+                   arguments);
+}
+
+WfStatus print_plan(Context *cx, const Plan *plan, bool on_one_line, Bytes *json) {
+  json_t *tensors = json_object(), *launches = json_array();
+  for (int32_t i = 0; i < plan->tensors.count; i++)
+    json_object_set_new(tensors, plan->tensors.items[i].name, tensor_json(&plan->tensors.items[i]));
+  for (int32_t i = 0; i < plan->launch_count; i++)
+    json_array_append_new(launches, launch_json(&plan->launches[i], &plan->tensors));
+  json_t *root =
+      json_pack("{ss ss* so so}", "arch", plan->arch, "hazards",
+                plan->relaxed_hazards ? "relaxed" : NULL, "tensors", tensors, "launches", launches);
+  char *text = json_dumps(root, JSON_REAL_PRECISION(FLT_DECIMAL_DIG) |
+                                    (on_one_line ? JSON_COMPACT : JSON_INDENT(1)));
+  json_decref(root);
+  if (!text)
+    return fail(cx, WF_SYSTEM, "out of memory for the launch description");
+  char *copy = allocate(cx, strlen(text) + 2, 1);
+  if (copy)
+    *json = (Bytes){copy, (size_t)sprintf(copy, "%s%s", text, on_one_line ? "" : "\n")};
+  free(text);
+  return copy ? WF_OK : WF_SYSTEM;
+}

@@ -1,0 +1,52 @@
+/* What a compiled op needs in order to run: its tensors and its launches, in order. */
+#ifndef WAVEFUSE_PLAN_PLAN_H
+#define WAVEFUSE_PLAN_PLAN_H
+
+#include "support/tensor.h"
+
+enum {
+  MAX_LAUNCHES = 16,
+  MAX_ARGUMENTS = 128,
+  MAX_KERNARG_BYTES = 4096,
+  KERNEL_NAME_BYTES = 1024,
+  ARCH_NAME_BYTES = 128,
+};
+
+typedef enum { ARGUMENT_TENSOR, ARGUMENT_I32, ARGUMENT_I64, ARGUMENT_F32 } ArgumentKind;
+
+typedef struct {
+  ArgumentKind kind;
+  int32_t offset; /* in the kernarg segment */
+  union {
+    int32_t tensor; /* index into the plan's tensors */
+    int64_t integer;
+    float real;
+  };
+} Argument;
+
+typedef struct {
+  char kernel[KERNEL_NAME_BYTES];
+  uint32_t grid[3]; /* workgroups */
+  uint32_t block[3];
+  uint32_t dynamic_lds_bytes;
+  int32_t argument_count;
+  Argument arguments[MAX_ARGUMENTS];
+} Launch;
+
+typedef struct {
+  char arch[ARCH_NAME_BYTES];
+  bool relaxed_hazards;
+  Tensors tensors;
+  int32_t launch_count;
+  Launch launches[MAX_LAUNCHES];
+} Plan;
+
+static inline int32_t argument_bytes(ArgumentKind kind) {
+  return kind == ARGUMENT_TENSOR || kind == ARGUMENT_I64 ? 8 : 4;
+}
+
+/* The launch description: a plan as JSON. */
+WfStatus parse_plan(Context *cx, Bytes json, Plan *plan);
+WfStatus print_plan(Context *cx, const Plan *plan, bool on_one_line, Bytes *json);
+
+#endif

@@ -1,0 +1,127 @@
+#include "support/field.h"
+
+#include "support/dtype.h"
+
+#include <strings.h>
+
+const Field *find_field(const Field *table, const char *name) {
+  for (const Field *field = table; field->name; field++) {
+    if (same_text(field->name, name))
+      return field;
+    for (int32_t i = 0; i < COUNT_OF(field->aliases) && field->aliases[i]; i++)
+      if (same_text(field->aliases[i], name))
+        return field;
+  }
+  return NULL;
+}
+
+void *field_place(const Field *field, const void *record) { return (char *)record + field->offset; }
+
+void set_defaults(const Field *table, void *record) {
+  Context cx = {0};
+  for (const Field *field = table; field->name; field++)
+    if (field->initial)
+      parse_field(&cx, field, field->initial, record);
+}
+
+Line choices_text(const Field *field) {
+  Line line = {""};
+  for (const char *const *choice = field->choices; *choice; choice++)
+    APPEND(line.text, "%s%s", !line.text[0] ? "" : choice[1] ? ", " : " or ", *choice);
+  return line;
+}
+
+static bool parse_bool(const char *text, bool *value) {
+  *value = strcasecmp(text, "true") == 0 || same_text(text, "1");
+  return *value || strcasecmp(text, "false") == 0 || same_text(text, "0");
+}
+
+static bool parse_bounded(const Field *field, const char *text, int32_t *value) {
+  int64_t wide;
+  if (!parse_integer(text, &wide) || wide < field->minimum || wide > INT32_MAX)
+    return false;
+  *value = (int32_t)wide;
+  return true;
+}
+
+static bool parse_choice(const Field *field, const char *text, int32_t *value) {
+  int64_t number;
+  const bool is_number = field->numbered && parse_integer(text, &number);
+  for (*value = 0; field->choices[*value]; ++*value)
+    if (is_number ? number == *value : *text && same_text(field->choices[*value], text))
+      return true;
+  return false;
+}
+
+static bool parse_dtype(const char *text, DType *value) {
+  *value = same_text(text, "fp32")   ? DTYPE_F32
+           : same_text(text, "fp16") ? DTYPE_F16
+                                     : find_dtype(text);
+  return *value != DTYPE_NONE;
+}
+
+static WfStatus expect(Context *cx, bool parsed, const Field *field, const char *text,
+                       const char *wanted) {
+  return parsed ? WF_OK : fail(cx, WF_INVALID, "%s: got '%s', want %s", field->name, text, wanted);
+}
+
+WfStatus parse_field(Context *cx, const Field *field, const char *text, void *record) {
+  void *place = field_place(field, record);
+  switch (field->kind) {
+  case FIELD_BOOL:
+    return expect(cx, parse_bool(text, place), field, text, "true or false");
+  case FIELD_INTEGER:
+    return expect(cx, parse_bounded(field, text, place), field, text,
+                  format_line("an integer from %d to %d", field->minimum, INT32_MAX).text);
+  case FIELD_REAL:
+    return expect(cx, parse_real(text, place), field, text, "a finite number");
+  case FIELD_CHOICE:
+    return expect(cx, parse_choice(field, text, place), field, text, choices_text(field).text);
+  case FIELD_DTYPE:
+    return expect(cx, parse_dtype(text, place), field, text, "a data type such as f16 or bf16");
+  case FIELD_TEXT:
+    *(const char **)place = text;
+    return WF_OK;
+  case FIELD_TEXTS: {
+    Texts *texts = place;
+    if (texts->count == MAX_TEXTS)
+      return fail(cx, WF_INVALID, "%s is given more than %d times", field->name, MAX_TEXTS);
+    texts->items[texts->count++] = text;
+    return WF_OK;
+  }
+  case FIELD_REFUSED:
+    break;
+  }
+  return fail(cx, WF_UNSUPPORTED, "%s is not supported: %s", field->name, field->help);
+}
+
+Line field_text(const Field *field, const void *record) {
+  const void *place = field_place(field, record);
+  switch (field->kind) {
+  case FIELD_BOOL:
+    return format_line("%s", *(const bool *)place ? "true" : "false");
+  case FIELD_INTEGER:
+    return format_line("%d", *(const int32_t *)place);
+  case FIELD_REAL:
+    return format_line("%.17g", *(const double *)place);
+  case FIELD_CHOICE:
+    return format_line("%s", field->choices[*(const int32_t *)place]);
+  case FIELD_DTYPE:
+    return format_line("%s", dtype_name(*(const DType *)place));
+  case FIELD_TEXT:
+    return format_line("%s", *(const char *const *)place ? *(const char *const *)place : "");
+  default:
+    return (Line){""};
+  }
+}
+
+bool field_is_default(const Field *field, const void *record) {
+  union {
+    double real;
+    const char *text;
+  } initial = {0};
+  Field alone[] = {*field, {0}};
+  alone->offset = 0;
+  set_defaults(alone, &initial);
+  return same_text(field_text(alone, &initial).text, field_text(field, record).text);
+}

@@ -1,0 +1,52 @@
+/* A table of fields describes a struct, so that flags, attributes, keys and help all follow it. */
+#ifndef WAVEFUSE_SUPPORT_FIELD_H
+#define WAVEFUSE_SUPPORT_FIELD_H
+
+#include "support/text.h"
+
+typedef enum {
+  FIELD_BOOL,    /* bool */
+  FIELD_INTEGER, /* int32_t, no less than `minimum` */
+  FIELD_REAL,    /* double */
+  FIELD_CHOICE,  /* an enum: the index into `choices` */
+  FIELD_DTYPE,   /* DType */
+  FIELD_TEXT,    /* const char *, borrowed */
+  FIELD_TEXTS,   /* Texts: may be given many times */
+  FIELD_REFUSED, /* nothing: known elsewhere, and `help` says why not here */
+} FieldKind;
+
+enum { MAX_TEXTS = 64 };
+
+typedef struct {
+  int32_t count;
+  const char *items[MAX_TEXTS];
+} Texts;
+
+/* A table ends with a row that has no name. */
+typedef struct {
+  const char *name;
+  FieldKind kind;
+  size_t offset;
+  const char *initial; /* the default; null leaves the field zero */
+  const char *help;
+  int32_t minimum;
+  const char *const *choices; /* ends with null; an empty name stands for "not given" */
+  bool numbered;              /* a choice may also be given as its index */
+  const char *aliases[3];
+  uint32_t uses; /* flags that the table's owner defines */
+} Field;
+
+const Field *find_field(const Field *table, const char *name);
+void *field_place(const Field *field, const void *record);
+
+void set_defaults(const Field *table, void *record);
+WfStatus parse_field(Context *cx, const Field *field, const char *text, void *record);
+
+/* Text that `parse_field` reads back. */
+Line field_text(const Field *field, const void *record);
+bool field_is_default(const Field *field, const void *record);
+
+/* "a, b or c" */
+Line choices_text(const Field *field);
+
+#endif

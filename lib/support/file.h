@@ -1,0 +1,22 @@
+/* Whole files. The path "-" is standard input or output. */
+#ifndef WAVEFUSE_SUPPORT_FILE_H
+#define WAVEFUSE_SUPPORT_FILE_H
+
+#include "support/context.h"
+
+typedef struct {
+  const char *path;
+  Bytes contents;
+} OutputFile;
+
+/* The contents live in the context, with a NUL after them. */
+WfStatus read_file(Context *cx, const char *path, Bytes *contents);
+
+/* The same, less a leading UTF-8 byte order mark. */
+WfStatus read_text_file(Context *cx, const char *path, Bytes *contents);
+
+/* No file changes until every one has been written in full. */
+WfStatus write_files(Context *cx, const OutputFile *files, int32_t count);
+WfStatus write_file(Context *cx, const char *path, Bytes contents);
+
+#endif

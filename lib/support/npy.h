@@ -1,0 +1,14 @@
+/* NumPy's .npy files. They hold values, which are converted to and from a tensor's own type. */
+#ifndef WAVEFUSE_SUPPORT_NPY_H
+#define WAVEFUSE_SUPPORT_NPY_H
+
+#include "support/tensor.h"
+
+/* Takes floats, integers and booleans, in either byte order and either axis order. The shapes must
+ * agree apart from dimensions of size 1. */
+WfStatus decode_npy(Context *cx, Bytes file, const Tensor *tensor, void *data);
+
+/* Gives float32 or int32. */
+WfStatus encode_npy(Context *cx, const Tensor *tensor, const void *data, Bytes *file);
+
+#endif

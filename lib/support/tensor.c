@@ -1,0 +1,45 @@
+#include "support/tensor.h"
+
+#include "support/integers.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_ELEMENTS_LOG2 = 40 };
+
+WfStatus check_tensor_size(Context *cx, const Tensor *tensor) {
+  double elements = 1;
+  for (int32_t i = 0; i < tensor->rank; i++)
+    elements *= (double)max_i64(tensor->shape[i], 1);
+  if (elements > (double)(INT64_C(1) << MAX_ELEMENTS_LOG2))
+    return fail(cx, WF_INVALID, "tensor %s %s is too large: the limit is 2^%d elements",
+                tensor->name, shape_text(tensor).text, MAX_ELEMENTS_LOG2);
+  return WF_OK;
+}
+
+int64_t tensor_elements(const Tensor *tensor) {
+  int64_t elements = 1;
+  for (int32_t i = 0; i < tensor->rank; i++)
+    elements *= tensor->shape[i];
+  return elements;
+}
+
+int64_t tensor_bytes(const Tensor *tensor) {
+  return ceil_div_i64(tensor_elements(tensor) * dtype_bits(tensor->dtype), 8);
+}
+
+ShapeText shape_text(const Tensor *tensor) {
+  ShapeText shape = {"["};
+  for (int32_t i = 0; i < tensor->rank; i++)
+    APPEND(shape.text, "%s%" PRId64, i ? ", " : "", tensor->shape[i]);
+  APPEND(shape.text, "]");
+  return shape;
+}
+
+int32_t find_tensor(const Tensors *tensors, const char *name) {
+  for (int32_t i = 0; i < tensors->count; i++)
+    if (strcmp(tensors->items[i].name, name) == 0)
+      return i;
+  return -1;
+}

@@ -1,0 +1,30 @@
+/* Short texts and the numbers in them. */
+#ifndef WAVEFUSE_SUPPORT_TEXT_H
+#define WAVEFUSE_SUPPORT_TEXT_H
+
+#include "support/context.h"
+
+#include <string.h>
+
+/* Small enough to return by value. */
+typedef struct {
+  char text[1024];
+} Line;
+
+Line format_line(const char *format, ...) PRINTF_LIKE(1);
+
+/* Appends to the string in `buffer`, cutting what does not fit. */
+void append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
+#define APPEND(array, ...) append(array, sizeof(array), __VA_ARGS__)
+
+static inline bool same_text(const char *x, const char *y) { return strcmp(x, y) == 0; }
+static inline Bytes text_bytes(const char *text) { return (Bytes){text, strlen(text)}; }
+
+/* The rest of `text`, or null if it does not start with `prefix`. */
+const char *after_prefix(const char *text, const char *prefix);
+
+/* Each takes the whole text, less the white space round it. */
+bool parse_integer(const char *text, int64_t *value);
+bool parse_real(const char *text, double *value); /* finite only */
+
+#endif

@@ -1,0 +1,32 @@
+import os
+import subprocess
+
+import lit.formats
+
+config.name = "wavefuse-sanitized" if config.sanitized else "wavefuse"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".test", ".mlir", ".s"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.build_dir, "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [f"{config.build_dir}/bin", f"{config.build_dir}/test/bin", config.llvm_tools_dir,
+     os.environ["PATH"]])
+
+preload = ""
+if config.sanitized:
+    config.available_features.add("sanitizers")
+    # A report must not look like the exit status 1 of a refusal: aborting fails `not` too.
+    config.environment["ASAN_OPTIONS"] = "abort_on_error=1"
+    config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
+    runtime = subprocess.check_output([config.c_compiler, "-print-file-name=libasan.so"], text=True)
+    preload = f"env LD_PRELOAD={runtime.strip()} ASAN_OPTIONS=abort_on_error=1:detect_leaks=0 "
+
+plugin = f"{config.build_dir}/lib/libwavefuse-plugin.so"
+config.substitutions += [
+    ("%mlir-opt", f"{preload}mlir-opt --load-dialect-plugin={plugin} --load-pass-plugin={plugin}"),
+    ("%attention", "wavefuse-gen --arch gfx950 --operation attention"),
+    ("%build", config.build_dir),
+    ("%utils", os.path.join(os.path.dirname(config.test_source_root), "utils")),
+]

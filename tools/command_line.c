@@ -1,0 +1,104 @@
+#include "command_line.h"
+
+#include <errno.h>
+#include <llvm/Config/llvm-config.h>
+#include <stdio.h>
+
+typedef enum { REQUEST_RUN, REQUEST_HELP, REQUEST_VERSION } Request;
+
+static void print_flag_help(const Field *field) {
+  static const char *const placeholders[] = {[FIELD_BOOL] = "",       [FIELD_INTEGER] = " N",
+                                             [FIELD_REAL] = " X",     [FIELD_CHOICE] = " NAME",
+                                             [FIELD_DTYPE] = " TYPE", [FIELD_TEXT] = " TEXT",
+                                             [FIELD_TEXTS] = " TEXT"};
+  printf("  -%-26s %s", format_line("%s%s", field->name, placeholders[field->kind]).text,
+         field->help);
+  if (field->choices)
+    printf(": %s", choices_text(field).text);
+  if (field->initial && *field->initial)
+    printf(" (default %s)", field->initial);
+  for (int32_t i = 0; i < COUNT_OF(field->aliases) && field->aliases[i]; i++)
+    printf("%s -%s", i ? "," : "; also", field->aliases[i]);
+  putchar('\n');
+}
+
+static void print_help(const Tool *tool) {
+  printf("%s\n\nA flag takes one or two dashes, and its value after a space or '='.\n"
+         "A flag shown with no value is a boolean: -x, -x=true or -x=false.\n",
+         tool->usage);
+  for (const FlagGroup *group = tool->groups; group->fields; group++) {
+    if (!group->title)
+      continue;
+    printf("\n%s:\n", group->title);
+    for (const Field *field = group->fields; field->name; field++)
+      if (field->kind != FIELD_REFUSED)
+        print_flag_help(field);
+  }
+}
+
+/* Takes the flag at `*at`, and its value if that is the next word. */
+static WfStatus parse_flag(Context *cx, const Tool *tool, char ***at, Request *request) {
+  const char *word = **at, *start = word + (word[1] == '-' ? 2 : 1), *equals = strchr(word, '=');
+  const Line name = format_line("%.*s", (int32_t)strcspn(start, "="), start);
+  for (const FlagGroup *group = tool->groups; group->fields; group++) {
+    const Field *field = find_field(group->fields, name.text);
+    if (!field)
+      continue;
+    const bool stands_alone = field->kind == FIELD_BOOL || field->kind == FIELD_REFUSED;
+    const char *value = equals ? equals + 1 : stands_alone ? "true" : *++*at;
+    if (!value)
+      return fail(cx, WF_INVALID, "%s needs a value", word);
+    if (group->given)
+      *group->given = true;
+    return parse_field(cx, field, value, group->record);
+  }
+  *request = same_text(name.text, "help") || same_text(name.text, "h") ? REQUEST_HELP
+             : same_text(name.text, "version")                         ? REQUEST_VERSION
+                                                                       : REQUEST_RUN;
+  return *request != REQUEST_RUN ? WF_OK
+                                 : fail(cx, WF_INVALID, "unknown flag %s; see --help", word);
+}
+
+static WfStatus parse_and_run(Context *cx, const Tool *tool, char **words) {
+  for (const FlagGroup *group = tool->groups; group->fields; group++)
+    set_defaults(group->fields, group->record);
+  const char *input = NULL;
+  Request request = REQUEST_RUN;
+  bool flags_ended = false;
+  for (char **at = words; *at && request == REQUEST_RUN; at++) {
+    if (!flags_ended && same_text(*at, "--"))
+      flags_ended = true;
+    else if (!flags_ended && (*at)[0] == '-' && (*at)[1])
+      TRY(parse_flag(cx, tool, &at, &request));
+    else if (at != words && (same_text(*at, "true") || same_text(*at, "false")))
+      return fail(cx, WF_INVALID, "a boolean takes its value after '=': write %s=%s", at[-1], *at);
+    else if (input)
+      return fail(cx, WF_INVALID, "more than one input file: '%s' and '%s'", input, *at);
+    else
+      input = *at;
+  }
+  if (request == REQUEST_HELP)
+    print_help(tool);
+  else if (request == REQUEST_VERSION)
+    printf("%s %s (LLVM %s)\n", tool->name, WAVEFUSE_VERSION, LLVM_VERSION_STRING);
+  else
+    TRY(tool->run(cx, input));
+  if (fflush(stdout) != 0 || ferror(stdout))
+    return fail(cx, WF_SYSTEM, "cannot write the output: %s", strerror(errno));
+  return WF_OK;
+}
+
+static void print_warning(const char *message) {
+  fprintf(stderr, "%s: warning: %s\n", program_invocation_short_name, message);
+}
+
+int run_tool(const Tool *tool, int argc, char **argv) {
+  Context cx = {.on_warning = print_warning};
+  const WfStatus status = parse_and_run(&cx, tool, argv + (argc > 0));
+  if (status != WF_OK) {
+    fflush(stdout);
+    fprintf(stderr, "%s: error: %s\n", tool->name, cx.message);
+  }
+  release_context(&cx);
+  return status != WF_OK;
+}

@@ -1,0 +1,24 @@
+/* What the tools share: LLVM's option syntax, --help, --version and the exit status. */
+#ifndef WAVEFUSE_TOOLS_COMMAND_LINE_H
+#define WAVEFUSE_TOOLS_COMMAND_LINE_H
+
+#include "support/field.h"
+
+typedef struct {
+  const char *title; /* null keeps the group out of --help */
+  const Field *fields;
+  void *record;
+  bool *given; /* if not null, set when any of the fields is */
+} FlagGroup;
+
+typedef struct {
+  const char *name, *usage;
+  const FlagGroup *groups; /* ends with one that has no fields */
+
+  /* `input` is the one argument that is not a flag, or null. */
+  WfStatus (*run)(Context *cx, const char *input);
+} Tool;
+
+int run_tool(const Tool *tool, int argc, char **argv);
+
+#endif
