@@ -6,9 +6,10 @@
 /* Elements are drawn from a pool of encoded values, so that a gigabyte takes a second. */
 enum { POOL_BITS = 16, POOL_SIZE = 1 << POOL_BITS };
 
-/* The SplitMix64 generator. */
+/* The SplitMix64 generator, which can jump ahead by a multiple of its step. */
+#define RANDOM_STEP UINT64_C(0x9E3779B97F4A7C15)
 static uint64_t next_random(uint64_t *state) {
-  uint64_t x = *state += UINT64_C(0x9E3779B97F4A7C15);
+  uint64_t x = *state += RANDOM_STEP;
   x = (x ^ x >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
   x = (x ^ x >> 27) * UINT64_C(0x94D049BB133111EB);
   return x ^ x >> 31;
@@ -29,37 +30,57 @@ static double draw(const Harness *harness, DType type, uint64_t *state) {
   return sqrt(-2 * log(1 - fraction)) * cos(2 * M_PI * next_fraction(state));
 }
 
-static void repeat_pattern(const Tensor *tensor, const double pattern[3], void *data) {
-  uint32_t encoded[3];
-  for (int32_t i = 0; i < 3; i++)
-    encoded[i] = encode_value(tensor->dtype, pattern[i]);
-  for (int64_t i = 0, count = tensor_elements(tensor); i < count; i++)
-    store_element(tensor->dtype, data, i, encoded[i % 3]);
+typedef struct {
+  DType type;
+  bool repeats; /* the first three of the pool */
+  uint64_t state;
+  uint32_t pool[POOL_SIZE];
+} Generator;
+
+static int64_t choose_from_pool(const Generator *generator, int64_t element) {
+  enum { PER_DRAW = 64 / POOL_BITS };
+  if (generator->repeats)
+    return element % 3;
+  if (element < POOL_SIZE)
+    return element;
+  uint64_t state = generator->state + (uint64_t)element / PER_DRAW * RANDOM_STEP;
+  return (int64_t)(next_random(&state) >> (uint64_t)element % PER_DRAW * POOL_BITS) &
+         (POOL_SIZE - 1);
 }
 
-WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tensor, void *data) {
+static void fill_elements(const void *state, int64_t offset, int64_t size, void *to) {
+  const Generator *generator = state;
+  const int32_t bits = dtype_bits(generator->type);
+  const int64_t first = offset * 8 / bits, count = size * 8 / bits;
+  for (int64_t i = 0; i < count; i++)
+    store_element(generator->type, to, i, generator->pool[choose_from_pool(generator, first + i)]);
+}
+
+WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tensor,
+                        Contents *contents) {
   static const double float_pattern[] = {0.5, -1, 0.75}, integer_pattern[] = {1, -1, 2};
-  const bool integers = dtype_is_integer(tensor->dtype);
+  Generator *generator = allocate(cx, 1, sizeof *generator);
+  if (!generator)
+    return WF_SYSTEM;
+  *contents = (Contents){fill_elements, generator};
+  const DType type = generator->type = tensor->dtype;
+  const bool integers = dtype_is_integer(type);
   int64_t seed;
-  if (!parse_integer(harness->source, &seed)) {
+  generator->repeats = !parse_integer(harness->source, &seed);
+  if (generator->repeats) {
     const double one = harness->kind == RANDOM_UNIFORM && !integers ? 0.1 : 1;
-    const double ones[] = {one, one, one}, *fixed = integers ? integer_pattern : float_pattern;
-    repeat_pattern(tensor, same_text(harness->source, "none") ? ones : fixed, data);
+    const double *fixed = integers ? integer_pattern : float_pattern;
+    for (int32_t i = 0; i < 3; i++)
+      generator->pool[i] = encode_value(type, same_text(harness->source, "none") ? one : fixed[i]);
     return WF_OK;
   }
 
-  uint64_t state = seed ? (uint64_t)seed : (uint64_t)time(NULL), choices = 0;
+  uint64_t state = seed ? (uint64_t)seed : (uint64_t)time(NULL);
   for (const char *letter = tensor->name; *letter; letter++)
     state = next_random(&state) + (uint8_t)*letter;
   const int64_t count = tensor_elements(tensor);
-  uint32_t *pool = allocate(cx, POOL_SIZE, sizeof *pool);
-  if (!pool)
-    return WF_SYSTEM;
   for (int32_t i = 0; i < POOL_SIZE && i < count; i++)
-    pool[i] = encode_value(tensor->dtype, draw(harness, tensor->dtype, &state));
-  for (int64_t i = 0; i < count; i++) {
-    choices = i % (64 / POOL_BITS) ? choices >> POOL_BITS : next_random(&state);
-    store_element(tensor->dtype, data, i, pool[i < POOL_SIZE ? i : (int64_t)(choices % POOL_SIZE)]);
-  }
+    generator->pool[i] = encode_value(type, draw(harness, type, &state));
+  generator->state = state;
   return WF_OK;
 }

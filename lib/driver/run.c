@@ -14,18 +14,53 @@ WfStatus read_program(Context *cx, const char *code_object_path, const char *lau
   return WF_OK;
 }
 
+static WfStatus open_for(Context *cx, const Program *program, DeviceKind kind, Runtime *runtime) {
+  const DeviceOptions options = {program->plan.arch, program->plan.relaxed_hazards,
+                                 program->compute_units};
+  return open_runtime(cx, kind, &options, runtime);
+}
+
+static WfStatus run_whole(Context *cx, const Program *program, DeviceKind kind, RunResult *result) {
+  Runtime runtime;
+  TRY(open_for(cx, program, kind, &runtime));
+  const Backend *backend = runtime.backend;
+  const WfStatus status =
+      run_plan(cx, &runtime, program->code_object, &program->plan, &result->buffers);
+  result->device_name = backend->name;
+  result->measured = backend->measured_milliseconds != NULL;
+  result->milliseconds = result->measured ? backend->measured_milliseconds(runtime.device) : 0;
+  close_runtime(&runtime);
+  return status;
+}
+
+static WfStatus study(Context *cx, const Program *program, const RunOptions *options,
+                      const Contents *contents, RunResult *result) {
+  Runtime runtime;
+  TRY(open_for(cx, program, DEVICE_EMULATOR, &runtime));
+  const WfStatus status =
+      options->study == STUDY_CODE
+          ? describe_plan(cx, &runtime, program->code_object, &program->plan, &result->profile)
+          : profile_plan(cx, &runtime, program->code_object, &program->plan, &result->buffers,
+                         contents, &options->profile, &result->profile);
+  close_runtime(&runtime);
+  return status;
+}
+
 WfStatus run_program(Context *cx, const Program *program, const RunOptions *options,
                      RunResult *result) {
-  const Plan *plan = &program->plan;
+  const Tensors *tensors = &program->plan.tensors;
+  const Harness *harness = &program->harness;
   TensorPaths paths = {0};
-  TRY(bind_tensor_paths(cx, &plan->tensors, ROLE_IN, &options->inputs, &paths));
-  TRY(bind_tensor_paths(cx, &plan->tensors, ROLE_OUT, &options->outputs, &paths));
-  TRY(prepare_buffers(cx, &plan->tensors, &paths, &program->harness, &result->buffers));
-  Runtime runtime;
-  TRY(open_runtime(cx, options->device, plan, &runtime));
-  result->device_name = runtime.backend->name;
-  const WfStatus status = run_plan(cx, &runtime, program->code_object, plan, &result->buffers);
-  close_runtime(&runtime);
-  TRY(status);
-  return save_outputs(cx, &plan->tensors, &paths, &result->buffers);
+  TRY(bind_tensor_paths(cx, tensors, ROLE_IN, &options->inputs, &paths));
+  TRY(bind_tensor_paths(cx, tensors, ROLE_OUT, &options->outputs, &paths));
+  const bool wants_gpu = options->device == DEVICE_HIP || options->device == DEVICE_CUDA;
+  if (options->study == STUDY_NOTHING || options->outputs.count || harness->verify || wants_gpu) {
+    TRY(prepare_buffers(cx, tensors, &paths, harness, &result->buffers));
+    TRY(run_whole(cx, program, options->device, result));
+    TRY(save_outputs(cx, tensors, &paths, &result->buffers));
+  }
+  Contents contents[MAX_TENSORS] = {0};
+  if (options->study == STUDY_TIMING)
+    TRY(prepare_sparse_inputs(cx, tensors, &paths, harness, &result->buffers, contents));
+  return options->study == STUDY_NOTHING ? WF_OK : study(cx, program, options, contents, result);
 }

@@ -9,21 +9,30 @@ typedef struct {
   Bytes code_object;
   Plan plan;
   Harness harness;
+  int32_t compute_units; /* for the timing model; 0 is the full chip */
 } Program;
+
+typedef enum { STUDY_NOTHING, STUDY_CODE, STUDY_TIMING } Study;
 
 typedef struct {
   DeviceKind device;
   Texts inputs, outputs; /* NAME=FILE.npy */
+  Study study;
+  ProfileOptions profile;
 } RunOptions;
 
 typedef struct {
-  const char *device_name;
+  const char *device_name; /* null if the program was only studied; then it has no outputs */
   HostBuffers buffers;
+  bool measured;
+  double milliseconds;
+  Profile profile;
 } RunResult;
 
 WfStatus read_program(Context *cx, const char *code_object_path, const char *launch_path,
                       Program *program);
 
+/* A study takes the place of the run, unless outputs, a check or a GPU are asked for too. */
 WfStatus run_program(Context *cx, const Program *program, const RunOptions *options,
                      RunResult *result);
 

@@ -52,19 +52,39 @@ static WfStatus read_input(Context *cx, const char *path, const Tensor *tensor, 
   return decode_npy(cx, file, tensor, data) == WF_OK ? WF_OK : locate_failure(cx, "%s", path);
 }
 
+static WfStatus prepare_buffer(Context *cx, const Tensor *tensor, const char *path,
+                               const Harness *harness, void **data) {
+  *data = allocate(cx, tensor_bytes(tensor), 1);
+  if (!*data)
+    return WF_SYSTEM;
+  if (tensor->role != ROLE_IN)
+    return WF_OK;
+  if (path)
+    return read_input(cx, path, tensor, *data);
+  Contents contents;
+  TRY(generate_input(cx, harness, tensor, &contents));
+  contents.fill(contents.state, 0, tensor_bytes(tensor), *data);
+  return WF_OK;
+}
+
 WfStatus prepare_buffers(Context *cx, const Tensors *tensors, const TensorPaths *paths,
                          const Harness *harness, HostBuffers *buffers) {
   TRY(check_host_memory(cx, tensors));
+  for (int32_t i = 0; i < tensors->count; i++)
+    if (tensors->items[i].role != ROLE_SCRATCH)
+      TRY(prepare_buffer(cx, &tensors->items[i], paths->items[i], harness, &buffers->items[i]));
+  return WF_OK;
+}
+
+WfStatus prepare_sparse_inputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
+                               const Harness *harness, HostBuffers *buffers, Contents *contents) {
+  enum { LARGE_BYTES = 4 << 20 };
   for (int32_t i = 0; i < tensors->count; i++) {
     const Tensor *tensor = &tensors->items[i];
-    if (tensor->role == ROLE_SCRATCH)
-      continue;
-    void *data = buffers->items[i] = allocate(cx, tensor_bytes(tensor), 1);
-    if (!data)
-      return WF_SYSTEM;
-    if (tensor->role == ROLE_IN)
-      TRY(paths->items[i] ? read_input(cx, paths->items[i], tensor, data)
-                          : generate_input(cx, harness, tensor, data));
+    if (tensor->role == ROLE_IN && !buffers->items[i])
+      TRY(paths->items[i] || tensor_bytes(tensor) < LARGE_BYTES
+              ? prepare_buffer(cx, tensor, paths->items[i], harness, &buffers->items[i])
+              : generate_input(cx, harness, tensor, &contents[i]));
   }
   return WF_OK;
 }

@@ -18,6 +18,11 @@ WfStatus bind_tensor_paths(Context *cx, const Tensors *tensors, Role role, const
 WfStatus prepare_buffers(Context *cx, const Tensors *tensors, const TensorPaths *paths,
                          const Harness *harness, HostBuffers *buffers);
 
+/* For a profile, which touches little of a large tensor: an input that is large and generated gets
+ * `contents`, which is by tensor, in place of a buffer. Inputs that have a buffer keep it. */
+WfStatus prepare_sparse_inputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
+                               const Harness *harness, HostBuffers *buffers, Contents *contents);
+
 WfStatus save_outputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
                       const HostBuffers *buffers);
 

@@ -3,6 +3,7 @@
 #define WAVEFUSE_RUNTIME_BACKEND_H
 
 #include "plan/plan.h"
+#include "runtime/profile.h"
 
 typedef struct Device Device; /* each back end's own */
 typedef uint64_t DeviceAddress;
@@ -10,7 +11,28 @@ typedef uint64_t DeviceAddress;
 typedef struct {
   const char *chip; /* "gfx950" */
   bool relaxed_hazards;
+  int32_t compute_units; /* for the timing model; 0 is the full chip */
 } DeviceOptions;
+
+/* Makes any part of a tensor on demand. With no `fill` the tensor is zero. */
+typedef struct {
+  void (*fill)(const void *state, int64_t offset, int64_t size, void *to);
+  const void *state;
+} Contents;
+
+typedef struct {
+  /* Memory that costs nothing until a kernel touches it. Only for `profile`. */
+  WfStatus (*reserve)(Context *cx, Device *device, const char *name, size_t size, Contents contents,
+                      DeviceAddress *address);
+
+  WfStatus (*describe_chip)(Context *cx, const Device *device, ChipFigures *figures);
+  WfStatus (*describe_kernel)(Context *cx, const Device *device, const Launch *launch,
+                              KernelFigures *figures);
+
+  /* Runs only some workgroups, unchecked for hazards. The profile's memory is the context's. */
+  WfStatus (*profile)(Context *cx, Device *device, const Launch *launch, Bytes kernarg,
+                      const ProfileOptions *options, LaunchProfile *profile);
+} TimingModel;
 
 typedef struct {
   const char *name; /* as in --device */
@@ -31,7 +53,16 @@ typedef struct {
 
   /* Runs to completion. `kernarg` holds the launch's arguments; the bytes after it are zero. */
   WfStatus (*launch)(Context *cx, Device *device, const Launch *launch, Bytes kernarg);
+
+  /* A GPU has the first, for the launches so far; the emulator has the second. */
+  double (*measured_milliseconds)(const Device *device);
+  const TimingModel *model;
 } Backend;
+
+extern const Backend hip_backend;
+
+/* False if HIP is sure to find no GPU, which saves loading it. */
+bool hip_may_have_gpu(void);
 
 /* The one symbol that the emulator's library exports. */
 #define EMULATOR_SYMBOL "wavefuse_emulator"

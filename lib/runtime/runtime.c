@@ -12,20 +12,27 @@ static WfStatus find_emulator(Context *cx, const Backend **backend) {
   return *backend ? WF_OK : fail(cx, WF_SYSTEM, "cannot load the emulator: %s", dlerror());
 }
 
-WfStatus open_runtime(Context *cx, DeviceKind kind, const Plan *plan, Runtime *runtime) {
-  if (kind == DEVICE_HIP || kind == DEVICE_CUDA)
-    return fail(cx, WF_UNSUPPORTED, "device %s is not supported yet",
-                kind == DEVICE_HIP ? "hip" : "cuda");
+WfStatus open_runtime(Context *cx, DeviceKind kind, const DeviceOptions *options,
+                      Runtime *runtime) {
+  if (kind == DEVICE_CUDA)
+    return fail(cx, WF_UNSUPPORTED, "device cuda is not supported: wavefuse runs AMD code only");
+  if (kind == DEVICE_HIP || (kind == DEVICE_AUTO && hip_may_have_gpu())) {
+    runtime->backend = &hip_backend;
+    const WfStatus status = hip_backend.open(cx, options, &runtime->device);
+    if (status == WF_OK || kind == DEVICE_HIP)
+      return status;
+    warn(cx, "taking the emulator: %s", cx->message);
+    forget_failure(cx);
+  }
   TRY(find_emulator(cx, &runtime->backend));
-  const DeviceOptions options = {.chip = plan->arch, .relaxed_hazards = plan->relaxed_hazards};
-  return runtime->backend->open(cx, &options, &runtime->device);
+  return runtime->backend->open(cx, options, &runtime->device);
 }
 
 void close_runtime(Runtime *runtime) { runtime->backend->close(runtime->device); }
 
-static WfStatus launch_with_addresses(Context *cx, const Runtime *runtime, const Launch *launch,
-                                      const DeviceAddress *addresses) {
-  char kernarg[MAX_KERNARG_BYTES] = {0};
+static Bytes pack_arguments(const Launch *launch, const DeviceAddress *addresses,
+                            char kernarg[MAX_KERNARG_BYTES]) {
+  memset(kernarg, 0, MAX_KERNARG_BYTES);
   int32_t size = 0;
   for (int32_t i = 0; i < launch->argument_count; i++) {
     const Argument *argument = &launch->arguments[i];
@@ -35,7 +42,15 @@ static WfStatus launch_with_addresses(Context *cx, const Runtime *runtime, const
     memcpy(kernarg + argument->offset, value, argument_bytes(argument->kind));
     size = max_i32(size, argument->offset + argument_bytes(argument->kind));
   }
-  return runtime->backend->launch(cx, runtime->device, launch, (Bytes){kernarg, size});
+  return (Bytes){kernarg, size};
+}
+
+static WfStatus place_tensor(Context *cx, const Runtime *runtime, const Tensor *tensor,
+                             const void *buffer, DeviceAddress *address) {
+  TRY(runtime->backend->allocate(cx, runtime->device, tensor->name, tensor_bytes(tensor), address));
+  if (tensor->role != ROLE_IN)
+    return WF_OK;
+  return runtime->backend->upload(cx, runtime->device, *address, buffer, tensor_bytes(tensor));
 }
 
 WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
@@ -44,18 +59,47 @@ WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const 
   Device *device = runtime->device;
   TRY(backend->load(cx, device, code_object));
   DeviceAddress addresses[MAX_TENSORS];
-  for (int32_t i = 0; i < plan->tensors.count; i++) {
-    const Tensor *tensor = &plan->tensors.items[i];
-    TRY(backend->allocate(cx, device, tensor->name, tensor_bytes(tensor), &addresses[i]));
-    if (tensor->role == ROLE_IN)
-      TRY(backend->upload(cx, device, addresses[i], buffers->items[i], tensor_bytes(tensor)));
-  }
-  for (int32_t i = 0; i < plan->launch_count; i++)
-    TRY(launch_with_addresses(cx, runtime, &plan->launches[i], addresses));
+  for (int32_t i = 0; i < plan->tensors.count; i++)
+    TRY(place_tensor(cx, runtime, &plan->tensors.items[i], buffers->items[i], &addresses[i]));
+  char kernarg[MAX_KERNARG_BYTES];
+  for (const Launch *launch = plan->launches; launch < plan->launches + plan->launch_count;
+       launch++)
+    TRY(backend->launch(cx, device, launch, pack_arguments(launch, addresses, kernarg)));
   for (int32_t i = 0; i < plan->tensors.count; i++) {
     const Tensor *tensor = &plan->tensors.items[i];
     if (tensor->role == ROLE_OUT)
       TRY(backend->download(cx, device, buffers->items[i], addresses[i], tensor_bytes(tensor)));
   }
+  return WF_OK;
+}
+
+WfStatus describe_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+                       Profile *profile) {
+  const TimingModel *model = runtime->backend->model;
+  TRY(runtime->backend->load(cx, runtime->device, code_object));
+  for (int32_t i = 0; i < plan->launch_count; i++)
+    TRY(model->describe_kernel(cx, runtime->device, &plan->launches[i],
+                               &profile->launches[i].kernel));
+  return model->describe_chip(cx, runtime->device, &profile->chip);
+}
+
+WfStatus profile_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+                      const HostBuffers *buffers, const Contents *contents,
+                      const ProfileOptions *options, Profile *profile) {
+  const TimingModel *model = runtime->backend->model;
+  TRY(describe_plan(cx, runtime, code_object, plan, profile));
+  DeviceAddress addresses[MAX_TENSORS];
+  for (int32_t i = 0; i < plan->tensors.count; i++) {
+    const Tensor *tensor = &plan->tensors.items[i];
+    TRY(tensor->role == ROLE_IN && buffers->items[i]
+            ? place_tensor(cx, runtime, tensor, buffers->items[i], &addresses[i])
+            : model->reserve(cx, runtime->device, tensor->name, tensor_bytes(tensor), contents[i],
+                             &addresses[i]));
+  }
+  char kernarg[MAX_KERNARG_BYTES];
+  for (int32_t i = 0; i < plan->launch_count; i++)
+    TRY(model->profile(cx, runtime->device, &plan->launches[i],
+                       pack_arguments(&plan->launches[i], addresses, kernarg), options,
+                       &profile->launches[i]));
   return WF_OK;
 }

@@ -16,11 +16,26 @@ typedef struct {
   void *items[MAX_TENSORS];
 } HostBuffers;
 
-WfStatus open_runtime(Context *cx, DeviceKind kind, const Plan *plan, Runtime *runtime);
+/* DEVICE_AUTO takes a GPU of the right chip if there is one, and else the emulator. */
+WfStatus open_runtime(Context *cx, DeviceKind kind, const DeviceOptions *options, Runtime *runtime);
 void close_runtime(Runtime *runtime);
 
 /* Uploads the inputs, runs the launches in order and downloads the outputs. */
 WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
                   const HostBuffers *buffers);
+
+typedef struct {
+  ChipFigures chip;
+  LaunchProfile launches[MAX_LAUNCHES];
+} Profile;
+
+/* These two take the emulator. The first fills in only the chip and each launch's `kernel`. */
+WfStatus describe_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+                       Profile *profile);
+
+/* Yields no outputs. An input with no buffer comes from `contents`, which is by tensor. */
+WfStatus profile_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+                      const HostBuffers *buffers, const Contents *contents,
+                      const ProfileOptions *options, Profile *profile);
 
 #endif

@@ -1,0 +1,199 @@
+/* A real GPU, through the HIP runtime. */
+#include "runtime/backend.h"
+
+#include "runtime/hip_api.h"
+#include "support/text.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LIBRARY_VARIABLE "WAVEFUSE_HIP_LIBRARY"
+
+struct Device {
+#define AS_POINTER(result, name, parameters) result(*name) parameters; // NOLINT(*-parentheses)
+  HIP_FUNCTIONS(AS_POINTER)
+#undef AS_POINTER
+  const Context *opener; /* hears of what fails in closing */
+  HipModule module;
+  HipEvent start, stop;
+  double milliseconds;
+  int32_t allocation_count;
+  void *allocations[MAX_TENSORS];
+};
+
+static WfStatus check(Context *cx, const Device *device, WfStatus status, const char *call,
+                      HipError error) {
+  return error
+             ? fail(cx, status, "%s: %s (error %u)", call, device->hipGetErrorString(error), error)
+             : WF_OK;
+}
+
+#define CALL_OR(status, name, ...) TRY(check(cx, device, status, #name, device->name(__VA_ARGS__)))
+#define CALL(name, ...) CALL_OR(WF_SYSTEM, name, __VA_ARGS__)
+
+bool hip_may_have_gpu(void) { return getenv(LIBRARY_VARIABLE) || access("/dev/kfd", F_OK) == 0; }
+
+/* The library stays loaded: HIP leaves threads behind that would outlive it. */
+static WfStatus find_functions(Context *cx, Device *device) {
+  static const char *const names[] = {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
+                                      "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"};
+  const char *chosen = getenv(LIBRARY_VARIABLE);
+  void *library = NULL;
+  for (int32_t i = 0; !library && i < (chosen ? 1 : COUNT_OF(names)); i++)
+    library = dlopen(chosen ? chosen : names[i], RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return fail(cx, WF_SYSTEM, "cannot load HIP (" LIBRARY_VARIABLE " names its library): %s",
+                dlerror());
+#define FIND(result, name, parameters)                                                             \
+  *(void **)&device->name = dlsym(library, #name);                                                 \
+  if (!device->name)                                                                               \
+    return fail(cx, WF_SYSTEM, "the HIP library has no " #name);
+  HIP_FUNCTIONS(FIND)
+#undef FIND
+  return WF_OK;
+}
+
+/* The properties hold one text such as "gfx942:sramecc+:xnack-", at a place that varies. */
+static WfStatus find_chip(Context *cx, const Device *device, int index, Line *chip) {
+  _Alignas(max_align_t) char properties[HIP_PROPERTY_BYTES + 1] = {0};
+  CALL(hipGetDeviceProperties, (HipProperties *)properties, index);
+  const char *text =
+      memmem(properties + HIP_NAME_BYTES, HIP_PROPERTY_BYTES - HIP_NAME_BYTES, "gfx", 3);
+  *chip = text ? format_line("%.*s", (int)strcspn(text, ":"), text) : format_line("unknown");
+  return WF_OK;
+}
+
+static WfStatus choose_gpu(Context *cx, const Device *device, const char *wanted) {
+  int count = 0;
+  CALL(hipInit, 0);
+  CALL(hipGetDeviceCount, &count);
+  Line others = {""};
+  for (int index = 0; index < count; index++) {
+    Line chip;
+    TRY(find_chip(cx, device, index, &chip));
+    if (same_text(chip.text, wanted)) {
+      CALL(hipSetDevice, index);
+      return WF_OK;
+    }
+    APPEND(others.text, "%s%s", index ? ", " : ", only ", chip.text);
+  }
+  return fail(cx, WF_UNSUPPORTED, "HIP finds no %s%s", wanted, others.text);
+}
+
+static WfStatus start_device(Context *cx, Device *device, const char *chip) {
+  TRY(find_functions(cx, device));
+  TRY(choose_gpu(cx, device, chip));
+  CALL(hipEventCreate, &device->start);
+  CALL(hipEventCreate, &device->stop);
+  return WF_OK;
+}
+
+static void check_release(const Device *device, const char *call, HipError error) {
+  Context own = {0};
+  if (check(&own, device, WF_SYSTEM, call, error) != WF_OK)
+    warn(device->opener, "%s", own.message);
+}
+
+#define RELEASE(name, handle)                                                                      \
+  if (handle)                                                                                      \
+  check_release(device, #name, device->name(handle))
+
+static void close_device(Device *device) {
+  for (int32_t i = 0; i < device->allocation_count; i++)
+    RELEASE(hipFree, device->allocations[i]);
+  RELEASE(hipModuleUnload, device->module);
+  RELEASE(hipEventDestroy, device->start);
+  RELEASE(hipEventDestroy, device->stop);
+  free(device);
+}
+
+static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **device) {
+  *device = calloc(1, sizeof **device);
+  if (!*device)
+    return fail(cx, WF_SYSTEM, "out of memory");
+  (*device)->opener = cx;
+  const WfStatus status = start_device(cx, *device, options->chip);
+  if (status != WF_OK)
+    close_device(*device);
+  return status;
+}
+
+/* HIP is not told the image's size: it believes the header, and would read past a short file. */
+static bool is_whole_code_object(Bytes image) {
+  Elf64_Ehdr header;
+  if (image.size < sizeof header)
+    return false;
+  memcpy(&header, image.data, sizeof header);
+  return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_AMDGPU &&
+         header.e_shoff <= image.size &&
+         (size_t)header.e_shnum * header.e_shentsize <= image.size - header.e_shoff;
+}
+
+static WfStatus load(Context *cx, Device *device, Bytes code_object) {
+  if (!is_whole_code_object(code_object))
+    return fail(cx, WF_INVALID, "this is not a whole AMDGPU code object");
+  RELEASE(hipModuleUnload, device->module);
+  device->module = NULL;
+  CALL_OR(WF_INVALID, hipModuleLoadData, &device->module, code_object.data);
+  return WF_OK;
+}
+
+static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, size_t size,
+                                DeviceAddress *address) {
+  if (device->allocation_count == MAX_TENSORS)
+    return fail(cx, WF_INVALID, "a device holds at most %d tensors", MAX_TENSORS);
+  HipMemory memory = {0};
+  if (check(cx, device, WF_SYSTEM, "hipMalloc", device->hipMalloc(&memory.pointer, size)) != WF_OK)
+    return locate_failure(cx, "tensor '%s'", name);
+  device->allocations[device->allocation_count++] = memory.pointer;
+  *address = memory.address;
+  return WF_OK;
+}
+
+static WfStatus upload(Context *cx, Device *device, DeviceAddress to, const void *from,
+                       size_t size) {
+  CALL(hipMemcpyHtoD, (HipMemory){.address = to}.pointer, (void *)from, size);
+  return WF_OK;
+}
+
+static WfStatus download(Context *cx, Device *device, void *to, DeviceAddress from, size_t size) {
+  CALL(hipMemcpyDtoH, to, (HipMemory){.address = from}.pointer, size);
+  return WF_OK;
+}
+
+static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
+  /* A kernel may declare arguments after the last that the launch gives. */
+  _Alignas(max_align_t) char arguments[MAX_KERNARG_BYTES] = {0};
+  memcpy(arguments, kernarg.data, kernarg.size);
+  void *extra[] = {HIP_ARGUMENTS, arguments, HIP_ARGUMENT_BYTES, &kernarg.size, HIP_LIST_END};
+  const uint32_t *grid = launch->grid, *block = launch->block;
+  HipFunction function;
+  float milliseconds;
+  if (check(cx, device, WF_INVALID, "hipModuleGetFunction",
+            device->hipModuleGetFunction(&function, device->module, launch->kernel)) != WF_OK)
+    return locate_failure(cx, "kernel '%.200s'", launch->kernel);
+  CALL(hipEventRecord, device->start, NULL);
+  CALL(hipModuleLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+       launch->dynamic_lds_bytes, NULL, NULL, extra);
+  CALL(hipEventRecord, device->stop, NULL);
+  CALL_OR(WF_FAULT, hipEventSynchronize, device->stop);
+  CALL(hipEventElapsedTime, &milliseconds, device->start, device->stop);
+  device->milliseconds += milliseconds;
+  return WF_OK;
+}
+
+static double measured_milliseconds(const Device *device) { return device->milliseconds; }
+
+const Backend hip_backend = {
+    .name = "hip",
+    .open = open_device,
+    .close = close_device,
+    .load = load,
+    .allocate = allocate_tensor,
+    .upload = upload,
+    .download = download,
+    .launch = launch_kernel,
+    .measured_milliseconds = measured_milliseconds,
+};
