@@ -1,0 +1,155 @@
+/* Disassembles with LLVM, once, and hands each instruction to the family that can run it. */
+#include "emulator/decode/decode.h"
+
+#include "emulator/execute/family.h"
+#include "support/integers.h"
+
+#include <inttypes.h>
+#include <llvm-c/Disassembler.h>
+#include <llvm-c/Target.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { TEXT_BYTES = 256, WORD_BYTES = 4, MAX_INSTRUCTION_BYTES = 16 };
+
+static Bind *const families[] = {bind_control,    bind_scalar,     bind_scalar_memory,
+                                 bind_matrix,     bind_cross_lane, bind_vector,
+                                 bind_conversion, bind_lds,        bind_vector_memory};
+
+static const struct {
+  const char *suffix;
+  uint32_t traits;
+} encodings[] = {{"_e32", 0}, {"_e64", 0}, {"_dpp", TRAIT_DPP}, {"_sdwa", TRAIT_SDWA}};
+
+static void initialize_llvm(void) {
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUDisassembler();
+}
+
+/* LLVM 22 decodes the reserved values of SDWA's selectors, then crashes as it prints them. */
+static bool has_reserved_sdwa_field(const uint32_t words[2]) {
+  enum { SDWA_OPERAND = 0xf9, VOPC = 0x3e, RESERVED_SELECT = 7, RESERVED_UNUSED = 3 };
+  if (words[0] >> 31 || bit_field(words[0], 0, 9) != SDWA_OPERAND)
+    return false;
+  const bool has_destination = bit_field(words[0], 25, 6) != VOPC;
+  return bit_field(words[1], 16, 3) == RESERVED_SELECT ||
+         bit_field(words[1], 24, 3) == RESERVED_SELECT ||
+         (has_destination && (bit_field(words[1], 8, 3) == RESERVED_SELECT ||
+                              bit_field(words[1], 11, 2) == RESERVED_UNUSED));
+}
+
+static void run_unknown(Wave *wave, const Instruction *instruction) {
+  (void)instruction;
+  fault(wave, "unknown instruction");
+}
+
+static Instruction unknown_instruction(const char *text, const char *mnemonic, uint64_t address,
+                                       int32_t bytes) {
+  return (Instruction){.text = text,
+                       .mnemonic = mnemonic,
+                       .address = address,
+                       .bytes = bytes,
+                       .target = NO_TARGET,
+                       .waits = {NO_WAIT, NO_WAIT},
+                       .execute = run_unknown};
+}
+
+static size_t strip_encoding(const char *text, size_t length, uint32_t *traits) {
+  for (int32_t i = 0; i < COUNT_OF(encodings); i++) {
+    const size_t suffix = strlen(encodings[i].suffix);
+    if (length > suffix && strncmp(text + length - suffix, encodings[i].suffix, suffix) == 0) {
+      *traits = encodings[i].traits;
+      return length - suffix;
+    }
+  }
+  return length;
+}
+
+static WfStatus decode_text(Context *cx, const Isa *isa, const char *printed, uint32_t first_word,
+                            Instruction *instruction) {
+  const char *text = printed + strspn(printed, " \t");
+  size_t length = strlen(text);
+  while (length && text[length - 1] == ' ')
+    length--;
+  const size_t name_length = strcspn(text, " ");
+  uint32_t traits = 0;
+  instruction->text = copy_bytes(cx, text, length).data;
+  instruction->mnemonic = copy_bytes(cx, text, strip_encoding(text, name_length, &traits)).data;
+  if (!instruction->text || !instruction->mnemonic)
+    return cx->status;
+
+  Instruction parsed = *instruction;
+  parsed.traits = traits;
+  parsed.immediate = (int32_t)bit_field(first_word, 0, 16);
+  if (strcmp(parsed.mnemonic, "s_waitcnt") != 0 && !parse_operands(text + name_length, &parsed))
+    return WF_OK;
+  for (int32_t i = 0; i < COUNT_OF(families); i++) {
+    Instruction bound = parsed;
+    if (families[i](isa, &bound)) {
+      *instruction = bound;
+      break;
+    }
+  }
+  return WF_OK;
+}
+
+static WfStatus decode_one(Context *cx, const Isa *isa, LLVMDisasmContextRef disassembler,
+                           Bytes rest, uint64_t address, Instruction *instruction) {
+  uint32_t words[MAX_INSTRUCTION_BYTES / WORD_BYTES] = {0};
+  const size_t available = (size_t)min_i64((int64_t)rest.size, sizeof words);
+  memcpy(words, rest.data, available);
+  char text[TEXT_BYTES];
+  size_t bytes = 0;
+  if (!has_reserved_sdwa_field(words))
+    bytes = LLVMDisasmInstruction(disassembler, (uint8_t *)words, available, address, text,
+                                  sizeof text);
+  if (!bytes) {
+    snprintf(text, sizeof text, ".long 0x%08" PRIx32, words[0]);
+    bytes = WORD_BYTES;
+  }
+  *instruction = unknown_instruction(NULL, NULL, address, (int32_t)bytes);
+  return decode_text(cx, isa, text, words[0], instruction);
+}
+
+int32_t find_instruction(Code code, uint64_t address) {
+  int32_t low = 0, high = code.count;
+  while (low < high) {
+    const int32_t middle = low + (high - low) / 2;
+    if (code.instructions[middle].address < address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low < code.count && code.instructions[low].address == address ? low : NO_TARGET;
+}
+
+WfStatus decode_code(Context *cx, const Isa *isa, Bytes bytes, uint64_t address, Code *code) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, initialize_llvm);
+  Instruction *instructions = allocate(cx, bytes.size / WORD_BYTES + 1, sizeof(Instruction));
+  if (!instructions)
+    return cx->status;
+  LLVMDisasmContextRef disassembler =
+      LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", isa->name, NULL, 0, NULL, NULL);
+  if (!disassembler)
+    return fail(cx, WF_UNSUPPORTED, "LLVM has no disassembler for %s", isa->name);
+
+  WfStatus status = WF_OK;
+  int32_t count = 0;
+  size_t at = 0;
+  while (status == WF_OK && at + WORD_BYTES <= bytes.size) {
+    const Bytes rest = {bytes.data + at, bytes.size - at};
+    status = decode_one(cx, isa, disassembler, rest, address + at, &instructions[count]);
+    at += instructions[count++].bytes;
+  }
+  LLVMDisasmDispose(disassembler);
+  instructions[count] = unknown_instruction("the end of the code", "", address + at, 0);
+
+  *code = (Code){instructions, count};
+  for (int32_t i = 0; i < count; i++)
+    if (is_relative_branch(&instructions[i]))
+      instructions[i].target = find_instruction(*code, branch_address(&instructions[i]));
+  return status;
+}

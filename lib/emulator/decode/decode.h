@@ -1,0 +1,16 @@
+/* From a code object's bytes to instructions and kernels. */
+#ifndef WAVEFUSE_EMULATOR_DECODE_DECODE_H
+#define WAVEFUSE_EMULATOR_DECODE_DECODE_H
+
+#include "emulator/code_object.h"
+
+/* Bytes that are no instruction, or none that is emulated, become UNIT_UNKNOWN. */
+WfStatus decode_code(Context *cx, const Isa *isa, Bytes bytes, uint64_t address, Code *code);
+
+/* Reads the operands and modifiers that follow a mnemonic. False at anything unfamiliar. */
+bool parse_operands(const char *text, Instruction *instruction);
+
+/* Adds to the kernels what the MessagePack note says of them. */
+WfStatus read_metadata(Context *cx, Bytes note, CodeObject *object);
+
+#endif

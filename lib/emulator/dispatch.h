@@ -1,0 +1,64 @@
+/* One launch of one kernel: run whole, or one workgroup at a time before an observer. */
+#ifndef WAVEFUSE_EMULATOR_DISPATCH_H
+#define WAVEFUSE_EMULATOR_DISPATCH_H
+
+#include "emulator/code_object.h"
+#include "emulator/memory.h"
+#include "plan/plan.h"
+
+typedef struct {
+  const CodeObject *object;
+  const Kernel *kernel;
+  const Launch *launch;
+  Memory memory; /* the device's, with this launch's arguments */
+  bool relaxed_hazards;
+  int64_t workgroup_count;
+  int32_t wave_count; /* in one workgroup */
+  uint32_t lds_bytes; /* of one workgroup, static and dynamic */
+} Dispatch;
+
+/* Workgroups are numbered x + grid[0] * (y + grid[1] * z). */
+static inline uint32_t workgroup_id(const Dispatch *dispatch, int64_t workgroup, int32_t axis) {
+  for (int32_t inner = 0; inner < axis; inner++)
+    workgroup /= dispatch->launch->grid[inner];
+  return (uint32_t)(workgroup % dispatch->launch->grid[axis]);
+}
+
+/* Checks the launch against the kernel and the chip. `object` and `launch` must outlive it. */
+WfStatus prepare_dispatch(Context *cx, const CodeObject *object, const Memory *memory,
+                          const Launch *launch, Bytes kernarg, bool relaxed_hazards,
+                          Dispatch *dispatch);
+
+/* Runs every workgroup, on all cores, with hazard checks. */
+WfStatus run_dispatch(Context *cx, const Dispatch *dispatch);
+
+/* The memory that one instruction touched, `access_bytes` at each address. */
+typedef struct {
+  LaneMask global_lanes; /* reached global memory, at least in part; a scalar load uses lane 0 */
+  LaneMask out_of_range; /* active, but wholly outside their buffer */
+  LaneMask lds_lanes;    /* none for ds_permute, ds_bpermute and ds_swizzle */
+  int32_t lds_parts;     /* addresses for each lane: 2 for ds_read2* and ds_write2*, else 1 */
+  uint64_t global[LANES];
+  uint32_t lds[2][LANES];
+} Access;
+
+typedef struct {
+  int32_t wave; /* within the workgroup */
+  const Instruction *instruction;
+  LaneMask exec;        /* before the instruction */
+  const Access *access; /* null unless the unit is SMEM, LDS or VMEM; none of scratch_* is global */
+} Step;
+
+/* Told of each instruction once it has run. A wave's come in its own order; how waves interleave
+ * between barriers means nothing. */
+typedef struct {
+  void (*on_step)(void *state, const Step *step);
+  void *state;
+} Observer;
+
+/* Runs one workgroup on this thread, without hazard checks. Several threads may share a dispatch,
+ * each with its own context. */
+WfStatus observe_workgroup(Context *cx, const Dispatch *dispatch, int64_t workgroup,
+                           const Observer *observer);
+
+#endif

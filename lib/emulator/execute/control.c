@@ -1,0 +1,244 @@
+/* Branches, waits, barriers and the MODE register. */
+#include "emulator/execute/family.h"
+
+#include <inttypes.h>
+
+enum { HWREG_MODE = 1 };
+
+typedef struct {
+  const char *name;
+  Execute *execute;
+  Unit unit;
+  const char *roles;
+  uint32_t traits;
+  int32_t tested; /* a conditional branch's register */
+  bool taken_if;  /* ... is not zero */
+} Control;
+
+static uint64_t address_after(const Instruction *instruction) {
+  return instruction->address + instruction->bytes;
+}
+
+uint64_t branch_address(const Instruction *instruction) {
+  return address_after(instruction) + 4 * sign_extend(instruction->immediate, 16);
+}
+
+void jump_to_address(Wave *wave, uint64_t address) {
+  const Code code = wave->group->dispatch->object->code;
+  const int32_t index = find_instruction(code, address);
+  if (index == NO_TARGET)
+    fault(wave, "jumps to 0x%" PRIx64 ", where no instruction starts", address);
+  else
+    wave->next = &code.instructions[index];
+}
+
+static void branch(Wave *wave, const Instruction *instruction) {
+  if (instruction->target == NO_TARGET)
+    jump_to_address(wave, branch_address(instruction));
+  else
+    wave->next = &wave->group->dispatch->object->code.instructions[instruction->target];
+}
+
+static void branch_if(Wave *wave, const Instruction *instruction) {
+  const Control *row = instruction->row;
+  if ((scalar_pair(wave, row->tested) != 0) == row->taken_if)
+    branch(wave, instruction);
+}
+
+static void get_pc(Wave *wave, const Instruction *instruction) {
+  write_scalar(wave, instruction->operands[0],
+               region_address(REGION_CODE) + address_after(instruction));
+}
+
+static void set_pc(Wave *wave, const Instruction *instruction) {
+  const Operand source = instruction->operands[instruction->operand_count - 1];
+  jump_to_address(wave, scalar_value(wave, source, U64) - region_address(REGION_CODE));
+}
+
+static void swap_pc(Wave *wave, const Instruction *instruction) {
+  set_pc(wave, instruction);
+  get_pc(wave, instruction);
+}
+
+static void call(Wave *wave, const Instruction *instruction) {
+  get_pc(wave, instruction);
+  branch(wave, instruction);
+}
+
+bool is_relative_branch(const Instruction *instruction) {
+  return instruction->execute == branch || instruction->execute == branch_if ||
+         instruction->execute == call;
+}
+
+static void complete_all_but(Wave *wave, Stream stream, int32_t outstanding) {
+  if (outstanding != NO_WAIT &&
+      wave->issued[stream] - wave->completed[stream] > (Ticket)outstanding)
+    wave->completed[stream] = wave->issued[stream] - outstanding;
+}
+
+/* Scalar loads share lgkmcnt with LDS and return in any order, so only zero covers one. */
+static void wait(Wave *wave, const Instruction *instruction) {
+  complete_all_but(wave, STREAM_VM, instruction->waits[COUNTER_VM]);
+  complete_all_but(wave, STREAM_LDS, instruction->waits[COUNTER_LGKM]);
+  if (instruction->waits[COUNTER_LGKM] == 0)
+    complete_all_but(wave, STREAM_SMEM, 0);
+  land_completed_loads(wave);
+}
+
+static void end(Wave *wave, const Instruction *instruction) {
+  (void)instruction;
+  memcpy(wave->completed, wave->issued, sizeof wave->completed);
+  land_completed_loads(wave);
+  wave->state = WAVE_ENDED;
+}
+
+static void barrier(Wave *wave, const Instruction *instruction) {
+  (void)instruction;
+  wave->state = WAVE_AT_BARRIER;
+}
+
+static void yield(Wave *wave, const Instruction *instruction) {
+  (void)instruction;
+  wave->state = WAVE_YIELDING;
+}
+
+static void trap(Wave *wave, const Instruction *instruction) {
+  (void)instruction;
+  fault(wave, "the kernel trapped");
+}
+
+static void nothing(Wave *wave, const Instruction *instruction) {
+  (void)wave;
+  (void)instruction;
+}
+
+typedef struct {
+  uint32_t first, count;
+} ModeField;
+
+static ModeField mode_field(const Instruction *instruction) {
+  return (ModeField){bit_field(instruction->immediate, 6, 5),
+                     bit_field(instruction->immediate, 11, 5) + 1};
+}
+
+static void get_mode(Wave *wave, const Instruction *instruction) {
+  const ModeField field = mode_field(instruction);
+  write_scalar(wave, instruction->operands[0], bit_field(wave->mode, field.first, field.count));
+}
+
+static void set_mode(Wave *wave, const Instruction *instruction) {
+  const ModeField field = mode_field(instruction);
+  const uint32_t value = (uint32_t)scalar_value(wave, instruction->operands[1], U32);
+  wave->mode = with_field(wave->mode, field.first, field.count, value);
+  if (wave->mode & (MODE_ROUNDING | MODE_SKIP_VECTORS))
+    fault(wave, "the emulator has neither VSKIP nor any rounding but to nearest even");
+}
+
+/* M0 holds the index in bits 7:0, and in bits 15:12 which operands it applies to. */
+static void set_index(Wave *wave, const Instruction *instruction) {
+  const uint32_t index = (uint32_t)scalar_value(wave, instruction->operands[0], U32);
+  wave->scalars[REG_M0] = with_field(wave->scalars[REG_M0], 0, 8, index);
+}
+
+static void set_indexed_operands(Wave *wave, const Instruction *instruction) {
+  const uint32_t operands = instruction->immediate >> (instruction->operand_count == 2 ? 8 : 0);
+  wave->scalars[REG_M0] = with_field(wave->scalars[REG_M0], 12, 4, operands);
+}
+
+static void start_indexing(Wave *wave, const Instruction *instruction) {
+  set_index(wave, instruction);
+  set_indexed_operands(wave, instruction);
+  wave->mode |= MODE_INDEXED_VGPRS;
+}
+
+static void stop_indexing(Wave *wave, const Instruction *instruction) {
+  (void)instruction;
+  wave->mode &= ~(uint32_t)MODE_INDEXED_VGPRS;
+}
+
+void execute_indexed(Wave *wave, const Instruction *instruction) {
+  const uint32_t m0 = wave->scalars[REG_M0];
+  const int32_t registers = wave->group->dispatch->kernel->vector_registers;
+  Instruction indexed = *instruction;
+  for (int32_t i = 0; i < 4; i++) {
+    Operand *operand = &indexed.operands[i];
+    if (!is_vector(*operand) || !has_bit(m0, i == 0 ? 15 : 11 + i))
+      continue;
+    operand->first += (uint16_t)bit_field(m0, 0, 8);
+    if (vector_registers(wave, *operand) - wave->vectors + operand->count > registers) {
+      fault(wave, "index %" PRIu32 " leads past the wave's registers", bit_field(m0, 0, 8));
+      return;
+    }
+  }
+  instruction->execute(wave, &indexed);
+}
+
+static const Control controls[] = {
+    {"s_nop", nothing, UNIT_NOP, "s"},
+    {"s_waitcnt", wait, UNIT_WAIT, ""},
+    {"s_barrier", barrier, UNIT_BARRIER, ""},
+    {"s_endpgm", end, UNIT_END, ""},
+    {"s_branch", branch, UNIT_BRANCH, "s"},
+    {"s_cbranch_scc0", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_SCC, false},
+    {"s_cbranch_scc1", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_SCC, true},
+    {"s_cbranch_vccz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_VCC, false},
+    {"s_cbranch_vccnz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_VCC, true},
+    {"s_cbranch_execz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_EXEC, false},
+    {"s_cbranch_execnz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_EXEC, true},
+    {"s_call_b64", call, UNIT_BRANCH, "Ss"},
+    {"s_setpc_b64", set_pc, UNIT_BRANCH, "s"},
+    {"s_swappc_b64", swap_pc, UNIT_BRANCH, "Ss"},
+    {"s_getpc_b64", get_pc, UNIT_SALU, "S"},
+    {"s_setprio", nothing, UNIT_CONTROL, "s", TRAIT_SETS_PRIORITY},
+    {"s_sleep", yield, UNIT_CONTROL, "s"},
+    {"s_wakeup", nothing, UNIT_CONTROL, ""},
+    {"s_trap", trap, UNIT_CONTROL, "s"},
+    {"s_icache_inv", nothing, UNIT_CONTROL, ""},
+    {"s_ttracedata", nothing, UNIT_CONTROL, ""},
+    {"s_incperflevel", nothing, UNIT_CONTROL, "s"},
+    {"s_decperflevel", nothing, UNIT_CONTROL, "s"},
+    {"s_getreg_b32", get_mode, UNIT_SALU, "Ss"},
+    {"s_setreg_b32", set_mode, UNIT_SALU, "ss"},
+    {"s_setreg_imm32_b32", set_mode, UNIT_SALU, "ss"},
+    {"s_set_gpr_idx_on", start_indexing, UNIT_SALU, "ss"},
+    {"s_set_gpr_idx_idx", set_index, UNIT_SALU, "s"},
+    {"s_set_gpr_idx_mode", set_indexed_operands, UNIT_SALU, "s"},
+    {"s_set_gpr_idx_off", stop_indexing, UNIT_SALU, ""},
+    {"v_nop", nothing, UNIT_VALU, ""},
+    {"v_clrexcp", nothing, UNIT_VALU, ""},
+    {"ds_nop", nothing, UNIT_LDS, ""},
+    {"s_dcache_inv", nothing, UNIT_SMEM, ""},
+    {"s_dcache_inv_vol", nothing, UNIT_SMEM, ""},
+    {"s_dcache_wb", nothing, UNIT_SMEM, ""},
+    {"s_dcache_wb_vol", nothing, UNIT_SMEM, ""},
+    {"buffer_inv", nothing, UNIT_VMEM, ""},
+    {"buffer_wbl2", nothing, UNIT_VMEM, ""},
+};
+
+/* A count at its field's maximum waits for nothing. */
+static void read_wait_counts(Instruction *instruction) {
+  const uint32_t bits = instruction->immediate;
+  const int32_t vm = (int32_t)(bit_field(bits, 0, 4) | bit_field(bits, 14, 2) << 4);
+  const int32_t lgkm = (int32_t)bit_field(bits, 8, 4);
+  instruction->waits[COUNTER_VM] = vm == 63 ? NO_WAIT : vm;
+  instruction->waits[COUNTER_LGKM] = lgkm == 15 ? NO_WAIT : lgkm;
+}
+
+bool bind_control(const Isa *isa, Instruction *instruction) {
+  (void)isa;
+  const Control *row = FIND_ROW(controls, instruction->mnemonic);
+  if (!row || !bind_operands(instruction, row->roles))
+    return false;
+  instruction->row = row;
+  instruction->execute = row->execute;
+  instruction->unit = row->unit;
+  instruction->traits = row->traits;
+  if (row->execute == branch_if)
+    note_read(instruction, row->tested, row->tested == REG_SCC ? 1 : 2, USE_MASK);
+  if (row->unit == UNIT_WAIT)
+    read_wait_counts(instruction);
+  if (row->unit == UNIT_NOP)
+    instruction->immediate &= 0xf;
+  const bool names_hardware_register = row->execute == get_mode || row->execute == set_mode;
+  return !names_hardware_register || bit_field(instruction->immediate, 0, 6) == HWREG_MODE;
+}

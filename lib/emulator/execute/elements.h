@@ -1,0 +1,30 @@
+/* The number formats that matrix instructions and conversions pack into registers. */
+#ifndef WAVEFUSE_EMULATOR_EXECUTE_ELEMENTS_H
+#define WAVEFUSE_EMULATOR_EXECUTE_ELEMENTS_H
+
+#include "emulator/execute/family.h"
+
+/* Moves past a name such as "bf16". */
+bool take_element_type(const char **text, MatrixType *type);
+
+uint32_t element_bits(MatrixType type);
+
+/* For a type of up to 8 bits: the value of each bit pattern. */
+const float *narrow_values(const Isa *isa, MatrixType type);
+
+/* For the types of up to 32 bits. Encoding rounds to nearest, ties to even. */
+float decode_element(const Isa *isa, MatrixType type, uint32_t bits);
+uint32_t encode_element(const Isa *isa, MatrixType type, double value, bool saturate);
+
+/* An E8M0 block scale. */
+double scale_value(uint32_t exponent);
+
+/* Items fill a lane of consecutive registers, lowest bits first. */
+static inline uint32_t read_item(const Lanes *registers, uint64_t lane, uint32_t at,
+                                 uint32_t bits) {
+  const Lanes *first = &registers[at / 32];
+  const uint64_t word = at % 32 + bits > 32 ? lane_pair(first, lane) : first->u[lane];
+  return (uint32_t)(word >> at % 32 & low_bits(bits));
+}
+
+#endif

@@ -1,0 +1,132 @@
+#include "emulator/execute/family.h"
+
+#include "support/integers.h"
+
+const void *find_row(const void *rows, int32_t count, size_t row_bytes, const char *name) {
+  for (int32_t i = 0; i < count; i++) {
+    const void *row = (const char *)rows + i * row_bytes;
+    if (strcmp(*(const char *const *)row, name) == 0)
+      return row;
+  }
+  return NULL;
+}
+
+static void note_extent(Instruction *instruction, int32_t first, int32_t count) {
+  if (first >= REG_A0)
+    instruction->agpr_end = max_i32(instruction->agpr_end, first + count - REG_A0);
+  else if (first >= REG_V0)
+    instruction->vgpr_end = max_i32(instruction->vgpr_end, first + count - REG_V0);
+}
+
+void note_read(Instruction *instruction, int32_t first, int32_t count, Use use) {
+  instruction->reads[instruction->read_count++] =
+      (Registers){(uint16_t)first, (uint16_t)count, use};
+  note_extent(instruction, first, count);
+}
+
+void note_write(Instruction *instruction, int32_t first, int32_t count) {
+  instruction->writes[instruction->write_count++] = (Registers){(uint16_t)first, (uint16_t)count};
+  note_extent(instruction, first, count);
+}
+
+void append_operand(Instruction *instruction, Operand operand) {
+  if (instruction->operand_count < MAX_OPERANDS)
+    instruction->operands[instruction->operand_count++] = operand;
+}
+
+static bool suits_role(Operand operand, char role) {
+  switch (role) {
+  case 'V':
+  case 'v':
+  case 'w':
+    return is_vector(operand);
+  case 'o':
+    return is_vector(operand) || operand.kind == OPERAND_OFF;
+  case 'S':
+    return operand.kind == OPERAND_REGISTER && !is_vector(operand);
+  case 'r':
+  case 'a':
+    return true;
+  default:
+    return !is_vector(operand);
+  }
+}
+
+static Use use_of_role(char role) {
+  switch (role) {
+  case 'm':
+    return USE_MASK;
+  case 'l':
+    return USE_LANE_SELECT;
+  case 'a':
+    return USE_ACCUMULATOR;
+  case 'd':
+    return USE_DIVISION_SCALE;
+  case 'w':
+    return USE_WIDE_STORE;
+  default:
+    return USE_DATA;
+  }
+}
+
+bool bind_operands(Instruction *instruction, const char *roles) {
+  if (strlen(roles) != (size_t)instruction->operand_count)
+    return false;
+  for (int32_t i = 0; roles[i]; i++) {
+    const Operand operand = instruction->operands[i];
+    if (!suits_role(operand, roles[i]))
+      return false;
+    if (roles[i] == 'V' || roles[i] == 'S')
+      note_write(instruction, operand.first, operand.count);
+    else if (operand.kind == OPERAND_REGISTER)
+      note_read(instruction, operand.first, operand.count, use_of_role(roles[i]));
+  }
+  return true;
+}
+
+static uint64_t real_constant(double value, ValueType type) {
+  if (type == F16 || type == HALF || type == F16_PAIR)
+    return f16_bits((float)value);
+  if (type == BF16 || type == BF16_PAIR)
+    return f32_bits((float)value) >> 16;
+  if (type_bits(type) < 64)
+    return f32_bits((float)value);
+  return f64_bits(value);
+}
+
+uint64_t scalar_value(const Wave *wave, Operand operand, ValueType type) {
+  switch (operand.kind) {
+  case OPERAND_REGISTER:
+    return operand.count > 1 ? scalar_pair(wave, operand.first) : wave->scalars[operand.first];
+  case OPERAND_INTEGER:
+    return (uint64_t)operand.integer;
+  case OPERAND_REAL:
+    return real_constant(operand.real, type);
+  case OPERAND_LITERAL:
+    if (type == F64 && !(operand.integer >> 32))
+      return (uint64_t)operand.integer << 32;
+    return (uint64_t)(type == I64 ? sign_extend(operand.integer, 32) : operand.integer);
+  case OPERAND_OFF:
+    break;
+  }
+  return 0;
+}
+
+void write_scalar(Wave *wave, Operand operand, uint64_t value) {
+  if (operand.count > 1)
+    set_scalar_pair(wave, operand.first, value);
+  else
+    wave->scalars[operand.first] = (uint32_t)value;
+}
+
+bool take_comparison(const char **text, int32_t *relations) {
+  /* The index of each is its set of relations. Integers have two more spellings. */
+  static const char *const words[] = {"f_", "lt_",  "eq_",  "le_",  "gt_",  "lg_",  "ge_",  "o_",
+                                      "u_", "nge_", "nlg_", "ngt_", "nle_", "neq_", "nlt_", "tru_"};
+  for (*relations = 0; *relations < COUNT_OF(words); ++*relations)
+    if (take(text, words[*relations]))
+      return true;
+  const bool is_always = take(text, "t_");
+  *relations = IS_LESS | IS_GREATER | (is_always ? IS_EQUAL : 0);
+  return is_always || take(text, "ne_");
+}

@@ -1,0 +1,109 @@
+/* A family is a table of instructions and the code that runs them. This is what families share. */
+#ifndef WAVEFUSE_EMULATOR_EXECUTE_FAMILY_H
+#define WAVEFUSE_EMULATOR_EXECUTE_FAMILY_H
+
+#include "emulator/wave.h"
+
+/* Completes a parsed instruction, if it is the family's. Else false, and the copy is spoilt. */
+typedef bool Bind(const Isa *isa, Instruction *instruction);
+
+Bind bind_control, bind_scalar, bind_scalar_memory, bind_vector, bind_cross_lane, bind_conversion,
+    bind_matrix, bind_lds, bind_vector_memory;
+
+/* Moves past `prefix` if the text starts with it. */
+static inline bool take(const char **text, const char *prefix) {
+  const size_t length = strlen(prefix);
+  if (strncmp(*text, prefix, length) != 0)
+    return false;
+  *text += length;
+  return true;
+}
+
+/* The row whose first member is this name, or null. */
+const void *find_row(const void *rows, int32_t count, size_t row_bytes, const char *name);
+#define FIND_ROW(rows, name) find_row(rows, COUNT_OF(rows), sizeof((rows)[0]), name)
+
+/* Checks the operands against a letter each, and notes the registers that they read and write.
+ *
+ *   V  a vector result      v  a vector source            o  a vector source, or `off`
+ *   S  a scalar result      s  any other source           r  any source
+ *   m  a lane mask          l  a lane's number            a  an accumulator
+ *   d  VCC in v_div_fmas    w  the data of a wide store */
+bool bind_operands(Instruction *instruction, const char *roles);
+
+/* For registers that the text leaves out. */
+void append_operand(Instruction *instruction, Operand operand);
+void note_read(Instruction *instruction, int32_t first, int32_t count, Use use);
+void note_write(Instruction *instruction, int32_t first, int32_t count);
+
+static inline void note_exec_read(Instruction *instruction) {
+  note_read(instruction, REG_EXEC, 2, USE_MASK);
+}
+
+/* How an instruction reads an operand. Plain bits count as unsigned. */
+typedef enum {
+  NONE,
+  U16,
+  I16,
+  F16,
+  BF16,
+  HALF, /* the bits of an f16, left as they are */
+  U32,
+  I32,
+  F32,
+  F16_PAIR,
+  BF16_PAIR,
+  U64,
+  I64,
+  F64,
+  MASK,
+} ValueType;
+
+static inline uint32_t type_bits(ValueType type) { return type < U32 ? 16 : type < U64 ? 32 : 64; }
+static inline bool is_signed(ValueType type) { return type == I16 || type == I32 || type == I64; }
+
+/* The bits of a constant or of scalar registers. */
+uint64_t scalar_value(const Wave *wave, Operand operand, ValueType type);
+void write_scalar(Wave *wave, Operand operand, uint64_t value);
+
+/* A comparison is the set of relations for which it holds. */
+enum { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4, IS_UNORDERED = 8 };
+
+#define RELATION(a, b)                                                                             \
+  ((a) < (b) ? IS_LESS : (a) == (b) ? IS_EQUAL : (a) > (b) ? IS_GREATER : IS_UNORDERED)
+
+/* Moves past a word such as "lt_". */
+bool take_comparison(const char **text, int32_t *relations);
+
+/* Values of modifiers. */
+enum { OP_SEL_HI_ABSENT = -1 };
+enum { SELECT_DWORD, SELECT_BYTE_0, SELECT_WORD_0 = SELECT_BYTE_0 + 4 };
+enum { UNUSED_PAD, UNUSED_SEXT, UNUSED_PRESERVE };
+enum {
+  DPP_QUAD_PERM = 0,
+  DPP_ROW_SHL = 0x100,
+  DPP_ROW_SHR = 0x110,
+  DPP_ROW_ROR = 0x120,
+  DPP_WAVE_SHL = 0x130,
+  DPP_WAVE_ROL = 0x134,
+  DPP_WAVE_SHR = 0x138,
+  DPP_WAVE_ROR = 0x13c,
+  DPP_ROW_MIRROR = 0x140,
+  DPP_ROW_HALF_MIRROR = 0x141,
+  DPP_ROW_BCAST15 = 0x142,
+  DPP_ROW_BCAST31 = 0x143,
+  DPP_ROW_NEWBCAST = 0x150,
+};
+
+/* Branches. */
+bool is_relative_branch(const Instruction *instruction);
+uint64_t branch_address(const Instruction *instruction);
+void jump_to_address(Wave *wave, uint64_t address);
+
+/* Runs a VALU instruction between s_set_gpr_idx_on and s_set_gpr_idx_off. */
+Execute execute_indexed;
+
+/* Writes to LDS the loads that the wave's waits now cover. */
+void land_completed_loads(Wave *wave);
+
+#endif

@@ -1,0 +1,285 @@
+/* Buffer, global, scratch and flat instructions: where each lane's data is. */
+#include "emulator/execute/transfer.h"
+#include "emulator/hazards/hazards.h"
+
+#include <inttypes.h>
+
+static const Transfer memory_transfers[] = {
+    {"load_ubyte", LOAD, 1},
+    {"load_sbyte", LOAD, 1, SIGNED},
+    {"load_ushort", LOAD, 2},
+    {"load_sshort", LOAD, 2, SIGNED},
+    {"load_ubyte_d16", LOAD, 1, LOW_HALF},
+    {"load_sbyte_d16", LOAD, 1, LOW_HALF | SIGNED},
+    {"load_short_d16", LOAD, 2, LOW_HALF},
+    {"load_ubyte_d16_hi", LOAD, 1, HIGH_HALF},
+    {"load_sbyte_d16_hi", LOAD, 1, HIGH_HALF | SIGNED},
+    {"load_short_d16_hi", LOAD, 2, HIGH_HALF},
+    {"load_dword", LOAD, 4},
+    {"load_dwordx2", LOAD, 8},
+    {"load_dwordx3", LOAD, 12},
+    {"load_dwordx4", LOAD, 16},
+
+    {"load_lds_ubyte", LOAD | TRAIT_TO_LDS, 1},
+    {"load_lds_sbyte", LOAD | TRAIT_TO_LDS, 1, SIGNED},
+    {"load_lds_ushort", LOAD | TRAIT_TO_LDS, 2},
+    {"load_lds_sshort", LOAD | TRAIT_TO_LDS, 2, SIGNED},
+    {"load_lds_dword", LOAD | TRAIT_TO_LDS, 4},
+    {"load_lds_dwordx3", LOAD | TRAIT_TO_LDS, 12},
+    {"load_lds_dwordx4", LOAD | TRAIT_TO_LDS, 16},
+
+    {"store_byte", STORE, 1},
+    {"store_short", STORE, 2},
+    {"store_byte_d16_hi", STORE, 1, HIGH_HALF},
+    {"store_short_d16_hi", STORE, 2, HIGH_HALF},
+    {"store_dword", STORE, 4},
+    {"store_dwordx2", STORE, 8},
+    {"store_dwordx3", STORE, 12},
+    {"store_dwordx4", STORE, 16},
+
+    {"atomic_swap", UPDATE, 4, 0, ATOMIC_SWAP},
+    {"atomic_swap_x2", UPDATE, 8, 0, ATOMIC_SWAP},
+    {"atomic_cmpswap", UPDATE, 4, 0, ATOMIC_COMPARE_SWAP},
+    {"atomic_cmpswap_x2", UPDATE, 8, 0, ATOMIC_COMPARE_SWAP},
+    {"atomic_add", UPDATE, 4, 0, ATOMIC_ADD},
+    {"atomic_add_x2", UPDATE, 8, 0, ATOMIC_ADD},
+    {"atomic_sub", UPDATE, 4, 0, ATOMIC_SUBTRACT},
+    {"atomic_sub_x2", UPDATE, 8, 0, ATOMIC_SUBTRACT},
+    {"atomic_inc", UPDATE, 4, 0, ATOMIC_INCREMENT},
+    {"atomic_inc_x2", UPDATE, 8, 0, ATOMIC_INCREMENT},
+    {"atomic_dec", UPDATE, 4, 0, ATOMIC_DECREMENT},
+    {"atomic_dec_x2", UPDATE, 8, 0, ATOMIC_DECREMENT},
+    {"atomic_smin", UPDATE, 4, 0, ATOMIC_MIN_SIGNED},
+    {"atomic_smin_x2", UPDATE, 8, 0, ATOMIC_MIN_SIGNED},
+    {"atomic_smax", UPDATE, 4, 0, ATOMIC_MAX_SIGNED},
+    {"atomic_smax_x2", UPDATE, 8, 0, ATOMIC_MAX_SIGNED},
+    {"atomic_umin", UPDATE, 4, 0, ATOMIC_MIN_UNSIGNED},
+    {"atomic_umin_x2", UPDATE, 8, 0, ATOMIC_MIN_UNSIGNED},
+    {"atomic_umax", UPDATE, 4, 0, ATOMIC_MAX_UNSIGNED},
+    {"atomic_umax_x2", UPDATE, 8, 0, ATOMIC_MAX_UNSIGNED},
+    {"atomic_and", UPDATE, 4, 0, ATOMIC_AND},
+    {"atomic_and_x2", UPDATE, 8, 0, ATOMIC_AND},
+    {"atomic_or", UPDATE, 4, 0, ATOMIC_OR},
+    {"atomic_or_x2", UPDATE, 8, 0, ATOMIC_OR},
+    {"atomic_xor", UPDATE, 4, 0, ATOMIC_XOR},
+    {"atomic_xor_x2", UPDATE, 8, 0, ATOMIC_XOR},
+    {"atomic_add_f32", UPDATE, 4, 0, ATOMIC_ADD_F},
+    {"atomic_add_f64", UPDATE, 8, 0, ATOMIC_ADD_F},
+    {"atomic_min_f64", UPDATE, 8, 0, ATOMIC_MIN_F},
+    {"atomic_max_f64", UPDATE, 8, 0, ATOMIC_MAX_F},
+    {"atomic_pk_add_f16", UPDATE, 4, 0, ATOMIC_ADD_F16_PAIR},
+    {"atomic_pk_add_bf16", UPDATE, 4, 0, ATOMIC_ADD_BF16_PAIR},
+};
+
+/* The text's order of operands varies. Binding puts them in this one; those absent are `off`. */
+enum { RESULT, DATA, ADDRESS, SCALAR_BASE, SCALAR_OFFSET };
+
+static const char *verb(const Wave *wave) {
+  return has_trait(wave->current, TRAIT_STORE) ? "writes" : "reads";
+}
+
+static void place_in_global(Wave *wave, uint64_t lane, uint64_t address, int32_t bytes,
+                            Places *places) {
+  wave->access.global[lane] = address;
+  wave->access.global_lanes |= UINT64_C(1) << lane;
+  if (wave->addresses_only)
+    return;
+  const Memory *memory = &wave->group->dispatch->memory;
+  const bool is_store = has_trait(wave->current, TRAIT_STORE);
+  places->data[lane] = find_bytes(memory, address, bytes);
+  if (!places->data[lane] || (is_store && address < region_address(REGION_FIRST_ALLOCATION))) {
+    fault(wave, "lane %d %s %d bytes outside every tensor, at %s", (int32_t)lane, verb(wave), bytes,
+          address_text(memory, address).text);
+    return;
+  }
+  places->bytes[lane] = (uint8_t)bytes;
+  if (is_store && wave->group->hazards)
+    record_global_write(wave, address, bytes);
+}
+
+static void place_in_scratch(Wave *wave, uint64_t lane, uint32_t address, Places *places) {
+  const uint32_t size = wave->group->dispatch->kernel->scratch_bytes;
+  const int32_t bytes = wave->current->access_bytes;
+  if (wave->addresses_only)
+    return;
+  if ((uint64_t)address + bytes > size) {
+    fault(wave, "lane %d %s scratch address %" PRIu32 ", and has %" PRIu32 " bytes", (int32_t)lane,
+          verb(wave), address, size);
+    return;
+  }
+  places->data[lane] = wave->scratch + lane * size + address;
+  places->bytes[lane] = (uint8_t)bytes;
+}
+
+static void transfer_lanes(Wave *wave, const Instruction *instruction, const Places *places) {
+  const Transfer *transfer = instruction->row;
+  const Operand *operands = instruction->operands;
+  if (wave->addresses_only)
+    return;
+  Lanes *result = is_vector(operands[RESULT]) ? vector_registers(wave, operands[RESULT]) : NULL;
+  if (has_trait(instruction, TRAIT_TO_LDS)) {
+    copy_to_lds(wave, transfer, places);
+  } else if (transfer->atomic) {
+    const Lanes *data = vector_registers(wave, operands[DATA]);
+    update_lanes(transfer, places, data, data + transfer->bytes / 4, result);
+  } else if (result) {
+    load_lanes(transfer, places, result);
+  } else {
+    store_lanes(transfer, places, vector_registers(wave, operands[DATA]));
+  }
+}
+
+/* Global, scratch and flat: a scalar base and a vector address, either of which may be off. */
+static uint64_t lane_address(const Wave *wave, const Instruction *instruction, uint64_t lane) {
+  const Operand vector = instruction->operands[ADDRESS];
+  const uint64_t address = scalar_value(wave, instruction->operands[SCALAR_BASE], U64) +
+                           (uint64_t)instruction->modifiers[MOD_OFFSET];
+  if (!is_vector(vector))
+    return address;
+  const Lanes *registers = vector_registers(wave, vector);
+  return address + (vector.count == 2 ? lane_pair(registers, lane) : registers->u[lane]);
+}
+
+static void run_pointer(Wave *wave, const Instruction *instruction) {
+  Places places = {.lanes = exec_mask(wave)};
+  LaneMask in_lds = 0;
+  FOR_LANES_IN (lane, places.lanes) {
+    const uint64_t address = lane_address(wave, instruction, lane);
+    const uint64_t aperture = has_trait(instruction, TRAIT_FLAT) ? address >> 32 : 0;
+    if (aperture == PRIVATE_APERTURE || has_trait(instruction, TRAIT_SCRATCH)) {
+      place_in_scratch(wave, lane, (uint32_t)address, &places);
+    } else if (aperture == SHARED_APERTURE) {
+      wave->access.lds[0][lane] = (uint32_t)address;
+      in_lds |= UINT64_C(1) << lane;
+    } else {
+      place_in_global(wave, lane, address, instruction->access_bytes, &places);
+    }
+  }
+  if (in_lds && !wave->addresses_only)
+    place_in_lds(wave, in_lds, 0, instruction->access_bytes, &places);
+  transfer_lanes(wave, instruction, &places);
+  if (in_lds)
+    end_lds_access(wave);
+}
+
+typedef struct {
+  uint64_t base;
+  uint32_t stride, records, format;
+  bool is_swizzled, adds_lane;
+} Buffer;
+
+static Buffer read_descriptor(const Wave *wave, Operand operand) {
+  const uint32_t *words = &wave->scalars[operand.first];
+  return (Buffer){.base = scalar_pair(wave, operand.first) & low_bits(48),
+                  .stride = bit_field(words[1], 16, 14),
+                  .is_swizzled = has_bit(words[1], 31),
+                  .records = words[2],
+                  .format = bit_field(words[3], 15, 4),
+                  .adds_lane = has_bit(words[3], 23)};
+}
+
+/* Plain accesses are checked dword by dword, the rest whole. */
+static int32_t bytes_in_range(const Transfer *transfer, uint64_t at, uint32_t records) {
+  if (at + transfer->bytes <= records)
+    return transfer->bytes;
+  return at >= records || transfer->atomic ? 0 : (int32_t)(records - at) & ~3;
+}
+
+static int32_t check_raw_range(Wave *wave, uint64_t lane, const Buffer *buffer, uint32_t offset,
+                               uint32_t scalar_offset) {
+  const Transfer *transfer = wave->current->row;
+  const int32_t bytes = bytes_in_range(transfer, (uint64_t)offset + scalar_offset, buffer->records);
+  if (bytes != bytes_in_range(transfer, offset, buffer->records))
+    hazard(wave, HAZARD_SOFFSET,
+           "lane %d is out of range only if soffset counts, on which the sources disagree (offset "
+           "%" PRIu32 ", soffset %" PRIu32 ", num_records %" PRIu32 ")",
+           (int32_t)lane, offset, scalar_offset, buffer->records);
+  return bytes;
+}
+
+static void run_buffer(Wave *wave, const Instruction *instruction) {
+  const int32_t *modifiers = instruction->modifiers;
+  const Operand *operands = instruction->operands;
+  const Buffer buffer = read_descriptor(wave, operands[SCALAR_BASE]);
+  Places places = {.lanes = exec_mask(wave)};
+  if (places.lanes && (buffer.is_swizzled || buffer.adds_lane))
+    fault(wave, "the emulator has no swizzled or lane-indexed buffers");
+  if (places.lanes && buffer.records && !buffer.format)
+    hazard(wave, HAZARD_BUFFER_FORMAT, "the descriptor's format is 0, which may mean unbound");
+  const uint32_t scalar_offset = (uint32_t)scalar_value(wave, operands[SCALAR_OFFSET], U32);
+  const Lanes *vectors =
+      is_vector(operands[ADDRESS]) ? vector_registers(wave, operands[ADDRESS]) : wave->vectors;
+  FOR_LANES_IN (lane, places.lanes) {
+    const uint32_t index = modifiers[MOD_IDXEN] ? vectors->u[lane] : 0;
+    const uint32_t offset =
+        (modifiers[MOD_OFFEN] ? vectors[modifiers[MOD_IDXEN]].u[lane] : 0) + modifiers[MOD_OFFSET];
+    const uint64_t address = buffer.base + scalar_offset + (uint64_t)index * buffer.stride + offset;
+    const int32_t bytes = !modifiers[MOD_IDXEN] || !buffer.stride
+                              ? check_raw_range(wave, lane, &buffer, offset, scalar_offset)
+                          : index < buffer.records ? instruction->access_bytes
+                                                   : 0;
+    if (!bytes) {
+      wave->access.out_of_range |= UINT64_C(1) << lane;
+      continue;
+    }
+    if (bytes >= 4 && address % 4)
+      hazard(wave, HAZARD_ALIGNMENT,
+             "lane %d's dwords are not aligned, at %s; the sources disagree on what that does",
+             (int32_t)lane, address_text(&wave->group->dispatch->memory, address).text);
+    place_in_global(wave, lane, address, bytes, &places);
+  }
+  transfer_lanes(wave, instruction, &places);
+}
+
+static bool arrange_operands(Instruction *instruction, const Transfer *transfer, bool is_buffer) {
+  const bool stores = transfer->traits & STORE;
+  const bool returns = transfer->atomic ? instruction->modifiers[MOD_SC0]
+                                        : !stores && !has_trait(instruction, TRAIT_TO_LDS);
+  Operand arranged[MAX_OPERANDS] = {0};
+  const Operand *next = instruction->operands;
+  if (is_buffer && stores) /* a buffer atomic returns into the start of its data */
+    arranged[DATA] = *next++;
+  if (returns)
+    arranged[RESULT] = is_buffer && stores ? arranged[DATA] : *next++;
+  if (returns && stores)
+    arranged[RESULT].count = (uint16_t)(transfer->bytes / 4);
+  arranged[ADDRESS] = *next++;
+  if (!is_buffer && stores)
+    arranged[DATA] = *next++;
+  arranged[SCALAR_BASE] = next[0];
+  arranged[SCALAR_OFFSET] = next[1];
+  memcpy(instruction->operands, arranged, sizeof arranged);
+  instruction->operand_count = SCALAR_OFFSET + 1;
+
+  const bool is_read_late =
+      arranged[DATA].count > 2 && arranged[SCALAR_OFFSET].kind != OPERAND_REGISTER;
+  const char data_role = !stores ? 's' : is_read_late ? 'w' : 'v';
+  return bind_operands(instruction,
+                       (const char[]){returns ? 'V' : 's', data_role, 'o', 's', 's', 0});
+}
+
+bool bind_vector_memory(const Isa *isa, Instruction *instruction) {
+  (void)isa;
+  const char *name = instruction->mnemonic;
+  const bool is_buffer = take(&name, "buffer_");
+  if (take(&name, "flat_"))
+    instruction->traits |= TRAIT_FLAT;
+  else if (take(&name, "scratch_"))
+    instruction->traits |= TRAIT_SCRATCH;
+  else if (!is_buffer && !take(&name, "global_"))
+    return false;
+  const Transfer *transfer = FIND_ROW(memory_transfers, name);
+  if (!transfer || (instruction->modifiers[MOD_LDS] && transfer->traits != LOAD))
+    return false;
+  instruction->traits |= transfer->traits | (instruction->modifiers[MOD_LDS] ? TRAIT_TO_LDS : 0);
+  if (!arrange_operands(instruction, transfer, is_buffer))
+    return false;
+  note_exec_read(instruction);
+  if (has_trait(instruction, TRAIT_TO_LDS))
+    note_read(instruction, REG_M0, 1, is_buffer ? USE_DATA : USE_EARLY_M0);
+  instruction->row = transfer;
+  instruction->unit = UNIT_VMEM;
+  instruction->access_bytes = transfer->bytes;
+  instruction->execute = is_buffer ? run_buffer : run_pointer;
+  return true;
+}

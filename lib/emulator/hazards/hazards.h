@@ -1,0 +1,48 @@
+/* Checks for what would make a kernel's result depend on timing, or on a disputed reading of the
+ * manuals. They judge by what the program guarantees, not by the order in which the emulator ran.
+ */
+#ifndef WAVEFUSE_EMULATOR_HAZARDS_HAZARDS_H
+#define WAVEFUSE_EMULATOR_HAZARDS_HAZARDS_H
+
+#include "emulator/wave.h"
+
+typedef enum {
+  HAZARD_COUNTER,
+  HAZARD_WAIT_STATES,
+  HAZARD_LDS_RACE,
+  HAZARD_GLOBAL_RACE,
+  HAZARD_LDS_BOUNDS,
+  HAZARD_SOFFSET,
+  HAZARD_BUFFER_FORMAT,
+  HAZARD_ALIGNMENT,
+  HAZARD_PARTIAL_WAVE,
+  HAZARD_COUNT
+} HazardKind;
+
+/* One thread's checks, in the context's memory. Null if there is none. */
+Hazards *create_hazards(Context *cx, const Dispatch *dispatch);
+
+/* Before each workgroup. */
+void start_hazard_checks(Workgroup *group);
+
+/* After the launch: looks for races between workgroups, and gives relaxed hazards' warnings. */
+WfStatus finish_hazard_checks(Context *cx, const Dispatch *dispatch, Hazards *const *threads,
+                              int32_t count);
+
+/* A fault. Under relaxed hazards a warning, one for each kind; with checks off, nothing. */
+void hazard(Wave *wave, HazardKind kind, const char *format, ...) PRINTF_LIKE(3);
+
+/* Before and after each instruction. */
+void check_registers(Wave *wave);
+void record_registers(Wave *wave);
+
+/* Before and after the current instruction touches `access.lds[part]`. */
+void begin_lds_access(Wave *wave, LaneMask lanes, int32_t part, int32_t bytes);
+void end_lds_access(Wave *wave);
+
+/* As a barrier completes. */
+void publish_lds_accesses(Workgroup *group);
+
+void record_global_write(Wave *wave, uint64_t address, int32_t bytes);
+
+#endif

@@ -1,0 +1,113 @@
+/* Within one wave: a register used before the wait that covers its load, or too soon after an
+ * instruction that the hardware does not wait for. */
+#include "emulator/hazards/state.h"
+
+#include "support/text.h"
+
+static Line register_name(int32_t reg) {
+  if (reg >= REG_V0)
+    return format_line("%c%d", reg >= REG_A0 ? 'a' : 'v', reg % 256);
+  if (reg == REG_M0)
+    return format_line("m0");
+  if (reg >= REG_EXEC || reg / 2 == REG_VCC / 2)
+    return format_line("%s", reg >= REG_EXEC ? "exec" : "vcc");
+  return format_line("s%d", reg);
+}
+
+static bool is_pending(const Wave *wave, const RegisterHistory *history) {
+  return history->ticket > wave->completed[history->stream];
+}
+
+static void report_pending(Wave *wave, int32_t reg, const RegisterHistory *history,
+                           const char *verb) {
+  const Stream stream = history->stream;
+  const Ticket newer = stream == STREAM_SMEM ? 0 : wave->issued[stream] - history->ticket;
+  hazard(wave, HAZARD_COUNTER, "it %s %s, which %s may still be loading; that takes %s(%u)", verb,
+         register_name(reg).text, instruction_phrase(history->writer).text,
+         stream == STREAM_VM ? "vmcnt" : "lgkmcnt", newer);
+}
+
+static void require_states(Wave *wave, int32_t reg, const Instruction *earlier, uint32_t passed,
+                           int32_t needed) {
+  if ((int32_t)passed < needed && !has_warned(wave, HAZARD_WAIT_STATES))
+    hazard(wave, HAZARD_WAIT_STATES, "%s needs %d after %s, and has %u", register_name(reg).text,
+           needed, instruction_phrase(earlier).text, passed);
+}
+
+/* Loads that complete in order may follow one another into one register. */
+static bool follows_in_order(const Instruction *instruction, Stream stream) {
+  return (instruction->unit == UNIT_VMEM && stream == STREAM_VM) ||
+         (instruction->unit == UNIT_LDS && stream == STREAM_LDS);
+}
+
+static void check_read(Wave *wave, const WaveHistory *history, Registers read) {
+  const Isa *isa = wave->group->dispatch->object->isa;
+  const Instruction *checked = NULL;
+  for (int32_t reg = read.first; reg < read.first + read.count; reg++) {
+    const RegisterHistory *last = &history->registers[reg];
+    if (is_pending(wave, last))
+      report_pending(wave, reg, last, "reads");
+    const uint32_t passed = history->now - last->written_at;
+    if (passed < MOST_WAIT_STATES && last->writer && last->writer != checked) {
+      require_states(wave, reg, last->writer, passed,
+                     states_before_read(isa, last->writer, wave->current, read));
+      checked = last->writer;
+    }
+  }
+}
+
+static void check_write(Wave *wave, const WaveHistory *history, Registers write) {
+  const Isa *isa = wave->group->dispatch->object->isa;
+  const Instruction *instruction = wave->current;
+  for (int32_t reg = write.first; reg < write.first + write.count; reg++) {
+    const RegisterHistory *last = &history->registers[reg];
+    if (is_pending(wave, last) && !follows_in_order(instruction, last->stream))
+      report_pending(wave, reg, last, "writes");
+    if (instruction->unit != UNIT_VALU)
+      continue;
+    const uint32_t since_write = history->now - last->written_at;
+    const uint32_t since_read = history->now - last->read_at;
+    if (since_write < MOST_WAIT_STATES && last->writer)
+      require_states(wave, reg, last->writer, since_write,
+                     states_before_rewrite(isa, last->writer, instruction));
+    if (since_read < MOST_WAIT_STATES && last->late_reader)
+      require_states(wave, reg, last->late_reader, since_read,
+                     states_before_overwrite(last->late_reader));
+  }
+}
+
+void check_registers(Wave *wave) {
+  const WaveHistory *history = &wave->group->hazards->waves[wave->index];
+  const Instruction *instruction = wave->current;
+  for (int32_t i = 0; i < instruction->read_count; i++)
+    check_read(wave, history, instruction->reads[i]);
+  for (int32_t i = 0; i < instruction->write_count; i++)
+    check_write(wave, history, instruction->writes[i]);
+}
+
+void record_registers(Wave *wave) {
+  WaveHistory *history = &wave->group->hazards->waves[wave->index];
+  const Instruction *instruction = wave->current;
+  history->now += instruction->unit == UNIT_NOP ? instruction->immediate + 1 : 1;
+  for (int32_t i = 0; i < instruction->read_count; i++) {
+    const Registers read = instruction->reads[i];
+    if (read.use != USE_ACCUMULATOR && read.use != USE_WIDE_STORE)
+      continue;
+    for (int32_t reg = read.first; reg < read.first + read.count; reg++) {
+      history->registers[reg].late_reader = instruction;
+      history->registers[reg].read_at = history->now;
+    }
+  }
+  const Stream stream = current_stream(wave);
+  const Ticket ticket = is_memory(instruction->unit) ? wave->issued[stream] : 0;
+  for (int32_t i = 0; i < instruction->write_count; i++) {
+    const Registers write = instruction->writes[i];
+    for (int32_t reg = write.first; reg < write.first + write.count; reg++) {
+      RegisterHistory *last = &history->registers[reg];
+      last->writer = instruction;
+      last->written_at = history->now;
+      last->stream = stream;
+      last->ticket = ticket;
+    }
+  }
+}

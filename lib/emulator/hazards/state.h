@@ -1,0 +1,87 @@
+/* What the checks remember. */
+#ifndef WAVEFUSE_EMULATOR_HAZARDS_STATE_H
+#define WAVEFUSE_EMULATOR_HAZARDS_STATE_H
+
+#include "emulator/hazards/hazards.h"
+
+/* Time within one wave is counted in wait states: one an instruction, more for s_nop. */
+typedef struct {
+  const Instruction *writer;      /* the last one, or null */
+  const Instruction *late_reader; /* the last that goes on reading it after issue, or null */
+  uint32_t written_at, read_at;
+  Stream stream; /* if the writer is a load */
+  Ticket ticket; /* zero if it is not */
+} RegisterHistory;
+
+typedef struct {
+  uint32_t now;
+  RegisterHistory registers[REG_COUNT];
+} WaveHistory;
+
+/* An access to LDS. An origin is a wave and one of its two streams that reach LDS. */
+enum { LDS_STREAMS = STREAM_LDS + 1, MAX_ORIGINS = LDS_STREAMS * MAX_WAVES };
+
+typedef struct {
+  Ticket ticket; /* zero: none */
+  uint32_t origin : 5, instruction : 27;
+} Stamp;
+
+/* A write that is a race unless it leaves the bytes as they were. */
+typedef struct {
+  uint32_t cell, old_bytes;
+  Stamp earlier;
+} Overwrite;
+
+enum { MAX_OVERWRITES = 16 * LANES };
+
+typedef struct {
+  uint32_t cell_shift; /* a cell is 4 bytes, until an access splits one */
+  Stamp *writes;       /* for each cell, the last */
+  Stamp *reads[MAX_WAVES];
+  Ticket published[MAX_ORIGINS]; /* waited for before the last barrier */
+  int32_t overwrite_count;
+  Overwrite overwrites[MAX_OVERWRITES];
+} LdsHistory;
+
+typedef struct {
+  uint64_t address;
+  const Instruction *instruction;
+  int32_t workgroup;
+  uint16_t bytes, wave;
+} GlobalWrite;
+
+typedef struct WriteChunk WriteChunk;
+
+typedef struct {
+  int64_t workgroup;
+  char message[MESSAGE_BYTES]; /* empty: none */
+} Finding;
+
+struct Hazards {
+  WaveHistory *waves;
+  LdsHistory lds;
+  WriteChunk *global_writes;
+  Finding findings[HAZARD_COUNT]; /* under relaxed hazards, the first of each kind */
+};
+
+/* A check may then save its time. */
+static inline bool has_warned(const Wave *wave, HazardKind kind) {
+  return wave->group->hazards->findings[kind].message[0];
+}
+
+/* The wait states that must lie between two instructions that touch one register. In the last two,
+ * a VALU instruction writes it. */
+int32_t states_before_read(const Isa *isa, const Instruction *writer, const Instruction *reader,
+                           Registers read);
+int32_t states_before_rewrite(const Isa *isa, const Instruction *writer, const Instruction *next);
+int32_t states_before_overwrite(const Instruction *late_reader);
+
+enum { MOST_WAIT_STATES = 20 };
+
+void forget_lds_accesses(Workgroup *group);
+
+/* Leaves the message empty if no two workgroups raced. */
+WfStatus find_global_race(Context *cx, const Dispatch *dispatch, Hazards *const *threads,
+                          int32_t count, char message[MESSAGE_BYTES]);
+
+#endif

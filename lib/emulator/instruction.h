@@ -1,0 +1,207 @@
+/* One decoded instruction: what it is, which registers it touches, and how it runs. */
+#ifndef WAVEFUSE_EMULATOR_INSTRUCTION_H
+#define WAVEFUSE_EMULATOR_INSTRUCTION_H
+
+#include "emulator/isa.h"
+
+/* All registers share one numbering. The scalar ones keep the hardware's operand codes. */
+enum {
+  REG_FLAT_SCRATCH = 102,
+  REG_XNACK_MASK = 104,
+  REG_VCC = 106,
+  REG_TTMP0 = 108,
+  REG_M0 = 124,
+  REG_EXEC = 126,
+  REG_SCC = 253,
+  REG_V0 = 256,
+  REG_A0 = 512,
+  REG_COUNT = 768,
+};
+
+typedef enum {
+  UNIT_UNKNOWN, /* not decoded or not emulated: a fault if a wave reaches it */
+  UNIT_SALU,
+  UNIT_BRANCH,  /* s_branch, s_cbranch_*, s_setpc_b64, s_swappc_b64, s_call_b64 */
+  UNIT_WAIT,    /* s_waitcnt */
+  UNIT_BARRIER, /* s_barrier */
+  UNIT_NOP,     /* s_nop */
+  UNIT_CONTROL, /* s_setprio, s_sleep and the like */
+  UNIT_END,     /* s_endpgm */
+  UNIT_SMEM,
+  UNIT_VALU,
+  UNIT_MATRIX,
+  UNIT_LDS,  /* ds_* */
+  UNIT_VMEM, /* buffer_*, global_*, scratch_*, flat_* */
+  UNIT_COUNT
+} Unit;
+
+typedef enum {
+  TRAIT_TRANSCENDENTAL = 1 << 0,
+  TRAIT_PACKED_F32 = 1 << 1,
+  TRAIT_F64 = 1 << 2,
+  TRAIT_DOT = 1 << 3,
+  TRAIT_DPP = 1 << 4,
+  TRAIT_SDWA = 1 << 5,
+  TRAIT_LANE_ACCESS = 1 << 6,    /* v_readlane, v_readfirstlane, v_writelane */
+  TRAIT_LANE_SWAP = 1 << 7,      /* v_permlane*_swap */
+  TRAIT_SHIFTED_RESULT = 1 << 8, /* SDWA or op_sel places the result within its register */
+  TRAIT_CONDITIONAL = 1 << 9,    /* of a branch */
+  TRAIT_SETS_PRIORITY = 1 << 10, /* s_setprio, to `immediate` */
+  TRAIT_LOAD = 1 << 11,          /* an atomic is both a load and a store */
+  TRAIT_STORE = 1 << 12,
+  TRAIT_TO_LDS = 1 << 13,     /* a vector memory load that lands in LDS */
+  TRAIT_TRANSPOSED = 1 << 14, /* ds_read_*_tr_* */
+  TRAIT_FLAT = 1 << 15,       /* flat_*: counts in both vmcnt and lgkmcnt */
+  TRAIT_SCRATCH = 1 << 16,    /* scratch_* */
+} Trait;
+
+/* Why a register is read. The wait states that must follow its write depend on it. */
+typedef enum {
+  USE_DATA,
+  USE_ACCUMULATOR,    /* C of a matrix or dot instruction */
+  USE_MASK,           /* EXEC, a carry, or the condition of v_cndmask */
+  USE_DIVISION_SCALE, /* VCC in v_div_fmas */
+  USE_LANE_SELECT,
+  USE_WIDE_STORE, /* store data that is still being read after issue */
+  USE_EARLY_M0,   /* M0 where the hardware does not wait for its write */
+} Use;
+
+typedef struct {
+  uint16_t first, count;
+  Use use;
+} Registers;
+
+enum { MAX_OPERANDS = 6, MAX_READS = 8, MAX_WRITES = 4 };
+
+typedef enum {
+  COUNTER_VM,
+  COUNTER_LGKM,
+  COUNTER_COUNT,
+} Counter;
+
+enum { NO_WAIT = -1, NO_TARGET = -1 };
+
+typedef enum {
+  MATRIX_F64,
+  MATRIX_F32,
+  MATRIX_XF32,
+  MATRIX_F16,
+  MATRIX_BF16,
+  MATRIX_I8,
+  MATRIX_FP8,
+  MATRIX_BF8,
+  MATRIX_FP6,
+  MATRIX_BF6,
+  MATRIX_FP4,
+} MatrixType;
+
+/* `blocks` products of an n x k by a k x n matrix: 2 * blocks * n * n * k operations. */
+typedef struct {
+  int32_t n, k, blocks;
+  int32_t passes; /* of 4 cycles each */
+  MatrixType a, b;
+} MatrixShape;
+
+typedef struct {
+  MatrixType to, from;
+  int32_t elements;
+  bool is_scaled;
+} Conversion;
+
+typedef enum {
+  OPERAND_OFF,
+  OPERAND_REGISTER,
+  OPERAND_INTEGER, /* an inline constant, or a field of the instruction */
+  OPERAND_REAL,    /* an inline constant, whose bits depend on the type that reads it */
+  OPERAND_LITERAL,
+} OperandKind;
+
+typedef struct {
+  OperandKind kind;
+  uint16_t first, count; /* registers */
+  bool negate, absolute, sign_extend;
+  union {
+    int64_t integer;
+    double real;
+  };
+} Operand;
+
+/* The words that follow the operands. A list such as op_sel:[0,1] has its first item in bit 0. */
+typedef enum {
+  MOD_OFFSET,
+  MOD_OFFSET0,
+  MOD_OFFSET1,
+  MOD_OFFEN,
+  MOD_IDXEN,
+  MOD_LDS,
+  MOD_SC0,
+  MOD_SC1,
+  MOD_NT,
+  MOD_CLAMP,
+  MOD_MUL,
+  MOD_DIV,
+  MOD_OP_SEL,
+  MOD_OP_SEL_HI,
+  MOD_NEG_LO,
+  MOD_NEG_HI,
+  MOD_BITOP3,
+  MOD_CBSZ,
+  MOD_ABID,
+  MOD_BLGP,
+  MOD_DST_SEL,
+  MOD_DST_UNUSED,
+  MOD_SRC0_SEL,
+  MOD_SRC1_SEL,
+  MOD_DPP_CONTROL,
+  MOD_ROW_MASK,
+  MOD_BANK_MASK,
+  MOD_BOUND_CTRL,
+  MOD_COUNT
+} Modifier;
+
+typedef struct Wave Wave;
+typedef struct Instruction Instruction;
+typedef void Execute(Wave *wave, const Instruction *instruction);
+
+struct Instruction {
+  const char *text;     /* as LLVM prints it */
+  const char *mnemonic; /* without _e32, _e64, _dpp or _sdwa */
+  uint64_t address;     /* in the code object, as llvm-objdump shows it */
+  int32_t bytes;
+  Unit unit;
+  uint32_t traits;
+
+  /* Implicit registers too: EXEC, VCC, SCC, M0. */
+  int32_t read_count, write_count;
+  Registers reads[MAX_READS], writes[MAX_WRITES];
+
+  int32_t immediate;            /* of s_nop (which lasts one wait state more), s_setprio, s_sleep */
+  int32_t target;               /* of a branch: an index into the code, or NO_TARGET */
+  int32_t waits[COUNTER_COUNT]; /* of s_waitcnt: how many may stay outstanding, or NO_WAIT */
+  int32_t access_bytes;         /* of a memory instruction: the bytes at each address */
+  MatrixShape matrix;
+
+  /* The rest serves execution alone. */
+  Execute *execute;
+  const void *row; /* in the table of the family that `execute` belongs to */
+  int32_t variant; /* what else that family read in the mnemonic */
+  Conversion conversion;
+  int32_t operand_count;
+  Operand operands[MAX_OPERANDS];
+  int32_t modifiers[MOD_COUNT];
+  int32_t vgpr_end, agpr_end; /* one past the highest that it names */
+};
+
+static inline bool has_trait(const Instruction *instruction, uint32_t traits) {
+  return (instruction->traits & traits) != 0;
+}
+
+static inline bool is_atomic(const Instruction *instruction) {
+  return has_trait(instruction, TRAIT_LOAD) && has_trait(instruction, TRAIT_STORE);
+}
+
+static inline bool is_memory(Unit unit) {
+  return unit == UNIT_SMEM || unit == UNIT_LDS || unit == UNIT_VMEM;
+}
+
+#endif

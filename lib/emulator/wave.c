@@ -1,0 +1,57 @@
+#include "emulator/wave.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void write_lanes(Lanes *to, const Lanes *from, LaneMask mask) {
+  if (mask == ALL_LANES) {
+    *to = *from;
+    return;
+  }
+  FOR_LANES_IN (lane, mask)
+    to->u[lane] = from->u[lane];
+}
+
+Stream current_stream(const Wave *wave) {
+  const Instruction *instruction = wave->current;
+  if (instruction->unit == UNIT_SMEM)
+    return STREAM_SMEM;
+  const bool is_flat_in_lds =
+      has_trait(instruction, TRAIT_FLAT) && wave->access.lds_lanes && !wave->access.global_lanes;
+  return instruction->unit == UNIT_LDS || is_flat_in_lds ? STREAM_LDS : STREAM_VM;
+}
+
+Phrase instruction_phrase(const Instruction *instruction) {
+  Phrase phrase;
+  snprintf(phrase.text, sizeof phrase.text, "`%s` at 0x%" PRIx64, instruction->text,
+           instruction->address);
+  return phrase;
+}
+
+Phrase workgroup_phrase(const Dispatch *dispatch, int64_t workgroup) {
+  Phrase phrase;
+  snprintf(phrase.text, sizeof phrase.text, "workgroup (%" PRIu32 ", %" PRIu32 ", %" PRIu32 ")",
+           workgroup_id(dispatch, workgroup, 0), workgroup_id(dispatch, workgroup, 1),
+           workgroup_id(dispatch, workgroup, 2));
+  return phrase;
+}
+
+void describe_event(const Dispatch *dispatch, int64_t workgroup, int32_t wave,
+                    const Instruction *instruction, const char *what, char message[MESSAGE_BYTES]) {
+  snprintf(message, MESSAGE_BYTES, "kernel '%.200s', %s, wave %d, %s: %s", dispatch->kernel->name,
+           workgroup_phrase(dispatch, workgroup).text, wave, instruction_phrase(instruction).text,
+           what);
+}
+
+void fault(Wave *wave, const char *format, ...) {
+  char what[MESSAGE_BYTES], message[MESSAGE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(what, sizeof what, format, arguments);
+  va_end(arguments);
+  const Workgroup *group = wave->group;
+  describe_event(group->dispatch, group->index, wave->index, wave->current, what, message);
+  record_failure(group->cx, WF_FAULT, "%s", message);
+  wave->state = WAVE_FAULTED;
+}
