@@ -1,7 +1,7 @@
 /* The emulator as a device of the runtime. */
 #include "runtime/backend.h"
 
-#include "emulator/dispatch.h"
+#include "emulator/timing/model.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +9,7 @@
 struct Device {
   const Isa *isa;
   bool relaxed_hazards;
+  int32_t compute_units;
   Memory memory;
   Context code_memory; /* owns `object` */
   CodeObject object;
@@ -23,6 +24,7 @@ static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **
     return fail(cx, WF_SYSTEM, "no memory for the emulator");
   (*device)->isa = isa;
   (*device)->relaxed_hazards = options->relaxed_hazards;
+  (*device)->compute_units = options->compute_units;
   return WF_OK;
 }
 
@@ -80,12 +82,50 @@ static WfStatus download(Context *cx, Device *device, void *to, DeviceAddress fr
   return WF_OK;
 }
 
+static WfStatus prepare(Context *cx, const Device *device, const Launch *launch, Bytes kernarg,
+                        Dispatch *dispatch) {
+  return prepare_dispatch(cx, &device->object, &device->memory, launch, kernarg,
+                          device->relaxed_hazards, dispatch);
+}
+
 static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
   Dispatch dispatch;
-  TRY(prepare_dispatch(cx, &device->object, &device->memory, launch, kernarg,
-                       device->relaxed_hazards, &dispatch));
+  TRY(prepare(cx, device, launch, kernarg, &dispatch));
   return run_dispatch(cx, &dispatch);
 }
+
+static WfStatus reserve_tensor(Context *cx, Device *device, const char *name, size_t size,
+                               Contents contents, DeviceAddress *address) {
+  return reserve_region(cx, &device->memory, name, size, contents, address);
+}
+
+static WfStatus describe_device(Context *cx, const Device *device, ChipFigures *figures) {
+  Machine machine;
+  TRY(find_machine(cx, device->isa->name, device->compute_units, &machine));
+  *figures = describe_machine(&machine);
+  return WF_OK;
+}
+
+static WfStatus describe_launch(Context *cx, const Device *device, const Launch *launch,
+                                KernelFigures *figures) {
+  Dispatch dispatch;
+  TRY(prepare(cx, device, launch, (Bytes){0}, &dispatch));
+  return describe_kernel(cx, &dispatch, figures);
+}
+
+static WfStatus profile_launch(Context *cx, Device *device, const Launch *launch, Bytes kernarg,
+                               const ProfileOptions *options, LaunchProfile *profile) {
+  Dispatch dispatch;
+  TRY(prepare(cx, device, launch, kernarg, &dispatch));
+  return profile_dispatch(cx, &dispatch, device->compute_units, options, profile);
+}
+
+static const TimingModel timing_model = {
+    .reserve = reserve_tensor,
+    .describe_chip = describe_device,
+    .describe_kernel = describe_launch,
+    .profile = profile_launch,
+};
 
 __attribute__((visibility("default"))) const Backend wavefuse_emulator = {
     .name = "emulator",
@@ -96,4 +136,5 @@ __attribute__((visibility("default"))) const Backend wavefuse_emulator = {
     .upload = upload,
     .download = download,
     .launch = launch_kernel,
+    .model = &timing_model,
 };

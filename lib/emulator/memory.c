@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+/* A reserved region is followed by a flag for each piece, which says that it has been filled. */
+enum { PIECE_BYTES = 256 };
 
 AddressText address_text(const Memory *memory, uint64_t address) {
   AddressText result;
@@ -18,25 +22,64 @@ AddressText address_text(const Memory *memory, uint64_t address) {
   return result;
 }
 
-WfStatus allocate_region(Context *cx, Memory *memory, const char *name, size_t size,
-                         uint64_t *address) {
+void fill_pieces(const Region *region, uint64_t offset, uint64_t size) {
+  uint8_t *filled = region->data + region->size;
+  for (uint64_t at = offset - offset % PIECE_BYTES; at < offset + size; at += PIECE_BYTES)
+    if (!filled[at / PIECE_BYTES]) {
+      filled[at / PIECE_BYTES] = true;
+      const uint64_t bytes = region->size - at < PIECE_BYTES ? region->size - at : PIECE_BYTES;
+      region->contents.fill(region->contents.state, (int64_t)at, (int64_t)bytes, region->data + at);
+    }
+}
+
+static void free_region(const Region *region) {
+  if (region->mapped_bytes)
+    munmap(region->data, region->mapped_bytes);
+  else
+    free(region->data);
+}
+
+/* Takes the region's data, which is null if there was no memory. */
+static WfStatus add_region(Context *cx, Memory *memory, const char *name, Region region,
+                           uint64_t *address) {
   const int32_t index = REGION_FIRST_ALLOCATION + memory->allocation_count;
-  if (index == MAX_REGIONS)
+  if (!region.data)
+    return fail(cx, WF_SYSTEM, "no memory for the %" PRIu64 " bytes of '%s'", region.size, name);
+  if (index == MAX_REGIONS) {
+    free_region(&region);
     return fail(cx, WF_INVALID, "the emulator holds at most %d tensors", memory->allocation_count);
-  uint8_t *data = size < region_address(0) ? malloc(size ? size : 1) : NULL;
-  if (!data)
-    return fail(cx, WF_SYSTEM, "no memory for the %zu bytes of '%s'", size, name);
-  memset(data, POISON, size);
-  Region *region = &memory->regions[index];
-  *region = (Region){.data = data, .size = size};
-  snprintf(region->name, sizeof region->name, "%s", name);
+  }
+  snprintf(region.name, sizeof region.name, "%s", name);
+  memory->regions[index] = region;
   memory->allocation_count++;
   *address = region_address(index);
   return WF_OK;
 }
 
+WfStatus allocate_region(Context *cx, Memory *memory, const char *name, size_t size,
+                         uint64_t *address) {
+  uint8_t *data = size < region_address(0) ? malloc(size ? size : 1) : NULL;
+  if (data)
+    memset(data, POISON, size);
+  return add_region(cx, memory, name, (Region){.data = data, .size = size}, address);
+}
+
+WfStatus reserve_region(Context *cx, Memory *memory, const char *name, size_t size,
+                        Contents contents, uint64_t *address) {
+  Region region = {
+      .size = size, .mapped_bytes = size + size / PIECE_BYTES + 1, .contents = contents};
+  void *data = size < region_address(0) ? mmap(NULL, region.mapped_bytes, PROT_READ | PROT_WRITE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                                        : MAP_FAILED;
+  if (data != MAP_FAILED) {
+    region.data = data;
+    madvise(data, region.mapped_bytes, MADV_NOHUGEPAGE); /* only a saving, so it may fail */
+  }
+  return add_region(cx, memory, name, region, address);
+}
+
 void free_regions(Memory *memory) {
   for (int32_t i = 0; i < memory->allocation_count; i++)
-    free(memory->regions[REGION_FIRST_ALLOCATION + i].data);
+    free_region(&memory->regions[REGION_FIRST_ALLOCATION + i]);
   memset(memory, 0, sizeof *memory);
 }

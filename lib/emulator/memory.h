@@ -2,7 +2,7 @@
 #ifndef WAVEFUSE_EMULATOR_MEMORY_H
 #define WAVEFUSE_EMULATOR_MEMORY_H
 
-#include "support/tensor.h"
+#include "runtime/backend.h"
 
 /* Every byte of unwritten storage. All ones is a NaN in each IEEE and OCP type that has one. */
 enum { POISON = 0xff };
@@ -19,7 +19,11 @@ typedef struct {
   char name[TENSOR_NAME_BYTES];
   uint8_t *data;
   uint64_t size;
+  size_t mapped_bytes; /* if it was reserved, not allocated */
+  Contents contents;   /* if it is filled piece by piece, as it is touched */
 } Region;
+
+void fill_pieces(const Region *region, uint64_t offset, uint64_t size);
 
 /* Start from `{0}`. */
 typedef struct {
@@ -40,6 +44,8 @@ static inline uint8_t *find_bytes(const Memory *memory, uint64_t address, uint64
   const Region *region = &memory->regions[index];
   const uint64_t offset = address - region_address((int32_t)index);
   const bool is_inside = region->data && offset <= region->size && size <= region->size - offset;
+  if (is_inside && region->contents.fill)
+    fill_pieces(region, offset, size);
   return is_inside ? region->data + offset : NULL;
 }
 
@@ -51,6 +57,11 @@ AddressText address_text(const Memory *memory, uint64_t address); /* "byte 64 of
 
 WfStatus allocate_region(Context *cx, Memory *memory, const char *name, size_t size,
                          uint64_t *address);
+
+/* A region that takes memory only where it is touched, which one thread at a time may do. */
+WfStatus reserve_region(Context *cx, Memory *memory, const char *name, size_t size,
+                        Contents contents, uint64_t *address);
+
 void free_regions(Memory *memory);
 
 #endif

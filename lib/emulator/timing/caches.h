@@ -1,0 +1,13 @@
+/* Finds where each instruction's lines come from, by passing the start of the grid through every
+ * L1, every L2 and the last-level cache. All are empty when a launch begins. */
+#ifndef WAVEFUSE_EMULATOR_TIMING_CACHES_H
+#define WAVEFUSE_EMULATOR_TIMING_CACHES_H
+
+#include "emulator/timing/pipelines.h"
+#include "emulator/timing/survey.h"
+
+/* `works` is by workgroup, for one of its waves; `routes` by instruction. */
+WfStatus find_routes(Context *cx, const Machine *machine, const Dispatch *dispatch,
+                     const Flow *flow, int32_t occupancy, const Work *works, Route *routes);
+
+#endif

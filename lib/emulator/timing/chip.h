@@ -1,0 +1,80 @@
+/* The timing model's constants, and what one instruction costs. Times are in cycles. */
+#ifndef WAVEFUSE_EMULATOR_TIMING_CHIP_H
+#define WAVEFUSE_EMULATOR_TIMING_CHIP_H
+
+#include "emulator/instruction.h"
+#include "runtime/profile.h"
+
+enum {
+  SIMDS = 4,      /* in a compute unit */
+  SLOT = 4,       /* cycles from one instruction of a wave to its next */
+  WAVE_SLOTS = 8, /* in a SIMD */
+  MAX_RESIDENT_WAVES = SIMDS * WAVE_SLOTS,
+  MAX_XCDS = 8,
+  LINE_BYTES = 128,
+  L1_LINES = 256,
+  LDS_QUEUE = 8,     /* instructions, for each pair of SIMDs */
+  MEMORY_QUEUE = 12, /* instructions, for the compute unit */
+  MAX_BANKS = 64,
+};
+
+/* The lanes that LDS serves together. Two of them conflict if they want two words of one bank. */
+typedef struct {
+  int32_t banks, count;
+  LaneMask lanes[8];
+} Phases;
+
+typedef enum { WIDTH_32, WIDTH_64, WIDTH_128, WIDTH_COUNT } Width;
+
+/* Where a line of global memory is found. */
+typedef enum { LEVEL_L1, LEVEL_L2, LEVEL_LAST, LEVEL_MEMORY, LEVEL_COUNT } Level;
+
+typedef struct {
+  const char *name;
+  int32_t compute_units, xcds;
+  double clock_ghz, launch_microseconds;
+
+  int32_t lds_granule; /* bytes, in allocating */
+
+  int32_t matrix_hold, transcendental_hold; /* how long each keeps the vector port */
+  int32_t packed_delay;                     /* from an idle matrix pipe to packed f32 math */
+  int32_t branch_delay, barrier_delay;
+
+  int32_t lds_latency;
+  int32_t lds_bus_bytes;  /* a cycle, each way, for each pair of SIMDs */
+  int32_t lds_fill_bytes; /* a cycle, for loads to LDS */
+  const Phases *lds_reads[WIDTH_COUNT], *lds_writes[WIDTH_COUNT];
+
+  int32_t latency[LEVEL_COUNT];
+  int32_t l2_bytes, last_level_bytes; /* of one XCD; of the chip */
+  int32_t unit_link_bytes, l2_link_bytes,
+      xcd_link_bytes; /* a cycle: into a CU, out of and into an L2 */
+  double memory_terabytes_per_second;
+} ChipTiming;
+
+/* A chip, of which perhaps only some compute units are used. Unit u is on XCD u % xcds. */
+typedef struct {
+  const ChipTiming *chip;
+  int32_t units, xcds;
+} Machine;
+
+/* Null if the model does not know the chip. */
+const ChipTiming *find_chip_timing(const char *name);
+
+double memory_bytes_per_cycle(const ChipTiming *chip);
+
+InstructionClass classify(const Instruction *instruction);
+
+/* How long the instruction keeps its SIMD's vector port. */
+int32_t vector_cycles(const ChipTiming *chip, const Instruction *instruction);
+
+static inline int32_t matrix_cycles(const Instruction *instruction) {
+  return instruction->unit == UNIT_MATRIX ? SLOT * instruction->matrix.passes : 0;
+}
+
+static inline int64_t matrix_flops(const Instruction *instruction) {
+  const MatrixShape *shape = &instruction->matrix;
+  return instruction->unit == UNIT_MATRIX ? 2 * shape->blocks * shape->n * shape->n * shape->k : 0;
+}
+
+#endif

@@ -1,0 +1,312 @@
+/* Every four cycles a SIMD looks at its waves, by priority and then oldest first. Each may issue
+ * its next instruction if that has its port to itself: vector, memory or scalar. */
+#include "emulator/timing/replay.h"
+
+#include "support/integers.h"
+
+#define NEVER INT64_MAX
+
+typedef struct {
+  int64_t vector_free, memory_free, scalar_free, matrix_free;
+  int64_t packed_free;
+  int64_t matrix_cycles; /* so far */
+  int64_t last_span;     /* one past its index */
+} Simd;
+
+typedef struct {
+  int32_t index, simd, priority;
+  int64_t born;
+  const Event *next, *end;
+  int64_t ready;                   /* NEVER at a barrier and after the end */
+  int64_t parked;                  /* since when it has been at a barrier */
+  History counters[COUNTER_COUNT]; /* when each counted instruction completes */
+  int64_t trip_start, trip_matrix_cycles;
+  int64_t last_span;
+} Runner;
+
+typedef struct {
+  int32_t running, arrived;
+} Resident;
+
+typedef struct {
+  Context *cx;
+  const Replay *replay;
+  const ChipTiming *chip;
+  ReplayResult *result;
+  int64_t now;
+  int32_t started, wave_count;
+  Simd simds[SIMDS];
+  LdsPipeline lds;
+  GlobalPipeline global;
+  Resident residents[MAX_RESIDENT_WAVES];
+  Runner waves[MAX_RESIDENT_WAVES];
+  Runner *ranking[MAX_RESIDENT_WAVES];
+  bool ranked;
+  Route owed[]; /* by instruction */
+} ComputeUnit;
+
+typedef struct {
+  int64_t until;
+  Stall cause;
+} Delay;
+
+static Delay longer(Delay x, Delay y) { return y.until > x.until ? y : x; }
+
+/* Lengthens the track's last span if the new one only continues it. */
+static void add_span(const ComputeUnit *unit, int64_t *last_span, Span span) {
+  List *spans = unit->replay->spans;
+  Span *last = *last_span ? (Span *)spans->items + *last_span - 1 : NULL;
+  if (last && last->kind == span.kind && last->what == span.what && last->end == span.start) {
+    last->end = span.end;
+  } else if ((last = push_item(unit->cx, spans, sizeof span))) {
+    *last = span;
+    *last_span = spans->count;
+  }
+}
+
+static const Instruction *instruction_of(const ComputeUnit *unit, const Event *event) {
+  return &unit->replay->code.instructions[event->instruction];
+}
+
+/* Holds the wave from `since`, and blames the event's instruction. */
+static void stall(ComputeUnit *unit, Runner *wave, const Event *event, int64_t since, Delay delay) {
+  const Replay *replay = unit->replay;
+  wave->ready = ceil_div_i64(delay.until, SLOT) * SLOT;
+  if (wave->ready == since)
+    return;
+  unit->result->stalls[delay.cause] += wave->ready - since;
+  if (replay->stalls_by_instruction)
+    replay->stalls_by_instruction[event->instruction] +=
+        replay->stall_weight * (double)(wave->ready - since);
+  if (replay->spans)
+    add_span(unit, &wave->last_span,
+             (Span){SPAN_STALL, delay.cause, wave->simd, wave->index,
+                    instruction_of(unit, event)->address, since, wave->ready});
+}
+
+static void start_copy(ComputeUnit *unit, int32_t resident, int64_t time) {
+  const Recording *recording = unit->replay->recording;
+  unit->started++;
+  unit->ranked = false;
+  unit->residents[resident] = (Resident){.running = recording->wave_count};
+  for (int32_t i = 0; i < recording->wave_count; i++) {
+    const int32_t index = resident * recording->wave_count + i;
+    const Event *events = recording->events[i].items;
+    unit->waves[index] = (Runner){.index = index,
+                                  .simd = index % SIMDS,
+                                  .born = time,
+                                  .next = events,
+                                  .end = events + recording->events[i].count,
+                                  .ready = time};
+  }
+}
+
+/* Waves that have ended count as arrived. */
+static void release_barrier(ComputeUnit *unit, int32_t resident) {
+  const int32_t count = unit->replay->recording->wave_count;
+  if (unit->residents[resident].arrived < unit->residents[resident].running)
+    return;
+  unit->residents[resident].arrived = 0;
+  const Delay delay = {unit->now + SLOT + unit->chip->barrier_delay, STALL_BARRIER};
+  for (Runner *wave = &unit->waves[resident * count]; wave < &unit->waves[(resident + 1) * count];
+       wave++)
+    if (wave->next < wave->end)
+      stall(unit, wave, wave->next - 1, wave->parked, delay);
+}
+
+static void end_wave(ComputeUnit *unit, Runner *wave, int32_t resident) {
+  const int64_t time = unit->now + SLOT;
+  wave->ready = NEVER;
+  unit->result->cycles = time;
+  unit->result->wave_cycles += time - wave->born;
+  if (--unit->residents[resident].running > 0)
+    release_barrier(unit, resident);
+  else if (unit->started < unit->replay->copies)
+    start_copy(unit, resident, time);
+}
+
+static Delay counter_delay(const Runner *wave, Counter counter, int32_t allowed) {
+  return (Delay){allowed == NO_WAIT ? 0 : recall(&wave->counters[counter], allowed + 1),
+                 counter == COUNTER_VM ? STALL_VMCNT : STALL_LGKMCNT};
+}
+
+static Delay find_delay(const ComputeUnit *unit, const Runner *wave,
+                        const Instruction *instruction) {
+  const Simd *simd = &unit->simds[wave->simd];
+  const Delay vector_port = {simd->vector_free, STALL_VECTOR_PORT};
+  const Delay memory_port = {simd->memory_free, STALL_ISSUE_PORT};
+  switch (instruction->unit) {
+  case UNIT_MATRIX:
+    return longer((Delay){simd->matrix_free, STALL_MATRIX_PIPE}, vector_port);
+  case UNIT_VALU:
+    return has_trait(instruction, TRAIT_PACKED_F32)
+               ? longer(vector_port, (Delay){simd->packed_free, STALL_PACKED_F32})
+               : vector_port;
+  case UNIT_LDS:
+    return longer(memory_port, (Delay){lds_opens(&unit->lds, wave->simd), STALL_LDS_QUEUE});
+  case UNIT_VMEM:
+    return longer(memory_port, (Delay){global_opens(&unit->global), STALL_MEMORY_QUEUE});
+  case UNIT_SALU:
+  case UNIT_SMEM:
+    return (Delay){simd->scalar_free, STALL_ISSUE_PORT};
+  case UNIT_WAIT:
+    return longer(counter_delay(wave, COUNTER_VM, instruction->waits[COUNTER_VM]),
+                  counter_delay(wave, COUNTER_LGKM, instruction->waits[COUNTER_LGKM]));
+  case UNIT_END:
+    return longer(counter_delay(wave, COUNTER_VM, 0), counter_delay(wave, COUNTER_LGKM, 0));
+  default:
+    return (Delay){0};
+  }
+}
+
+static void count_completion(Runner *wave, Counter counter, int64_t time) {
+  remember(&wave->counters[counter], max_i64(time, recall(&wave->counters[counter], 1)));
+}
+
+static void issue_matrix(ComputeUnit *unit, const Runner *wave, const Instruction *instruction) {
+  Simd *simd = &unit->simds[wave->simd];
+  simd->matrix_free = unit->now + matrix_cycles(instruction);
+  simd->packed_free = simd->matrix_free + unit->chip->packed_delay;
+  simd->matrix_cycles += matrix_cycles(instruction);
+  if (unit->replay->spans)
+    add_span(unit, &simd->last_span,
+             (Span){SPAN_MATRIX_PIPE, CLASS_MATRIX, wave->simd, wave->index, instruction->address,
+                    unit->now, simd->matrix_free});
+}
+
+static void issue_vector_memory(ComputeUnit *unit, Runner *wave, const Event *event) {
+  const Instruction *instruction = instruction_of(unit, event);
+  int64_t done = issue_to_global(unit->chip, &unit->global, instruction, event,
+                                 &unit->replay->routes[event->instruction],
+                                 &unit->owed[event->instruction], unit->now);
+  if (has_trait(instruction, TRAIT_TO_LDS))
+    done = fill_lds(unit->chip, &unit->lds, LANES * instruction->access_bytes, done);
+  count_completion(wave, COUNTER_VM, done);
+  if (has_trait(instruction, TRAIT_FLAT))
+    count_completion(wave, COUNTER_LGKM, done);
+}
+
+static void start_trip(ComputeUnit *unit, Runner *wave) {
+  const Simd *simd = &unit->simds[wave->simd];
+  if (wave->trip_start) {
+    unit->result->loop_cycles += unit->now - wave->trip_start;
+    unit->result->loop_matrix_cycles += simd->matrix_cycles - wave->trip_matrix_cycles;
+  }
+  wave->trip_start = unit->now;
+  wave->trip_matrix_cycles = simd->matrix_cycles;
+}
+
+static void issue(ComputeUnit *unit, Runner *wave) {
+  const ChipTiming *chip = unit->chip;
+  const Event *event = wave->next++;
+  const Instruction *instruction = instruction_of(unit, event);
+  const int32_t resident = wave->index / unit->replay->recording->wave_count;
+  const int64_t now = unit->now, after = wave->ready = now + SLOT;
+  Simd *simd = &unit->simds[wave->simd];
+  if (event->instruction == unit->replay->loop_head)
+    start_trip(unit, wave);
+  if (unit->replay->spans)
+    add_span(unit, &wave->last_span,
+             (Span){SPAN_ISSUE, classify(instruction), wave->simd, wave->index,
+                    instruction->address, now, after});
+  if (wave->next == wave->end) {
+    end_wave(unit, wave, resident);
+    return;
+  }
+
+  switch (instruction->unit) {
+  case UNIT_MATRIX:
+    issue_matrix(unit, wave, instruction);
+    /* fall through */
+  case UNIT_VALU:
+    simd->vector_free = now + vector_cycles(chip, instruction);
+    break;
+  case UNIT_LDS:
+    simd->memory_free = after;
+    count_completion(wave, COUNTER_LGKM, issue_to_lds(chip, &unit->lds, wave->simd, event, now));
+    break;
+  case UNIT_VMEM:
+    simd->memory_free = after;
+    issue_vector_memory(unit, wave, event);
+    break;
+  case UNIT_SMEM:
+    count_completion(wave, COUNTER_LGKM, now + chip->latency[LEVEL_L2]);
+    /* fall through */
+  case UNIT_SALU:
+    simd->scalar_free = after;
+    break;
+  case UNIT_BRANCH:
+    if (wave->next->instruction != event->instruction + 1)
+      stall(unit, wave, event, after, (Delay){after + chip->branch_delay, STALL_BRANCH});
+    break;
+  case UNIT_NOP:
+    stall(unit, wave, event, after, (Delay){after + SLOT * instruction->immediate, STALL_NOP});
+    break;
+  case UNIT_BARRIER:
+    wave->ready = NEVER;
+    wave->parked = after;
+    unit->residents[resident].arrived++;
+    release_barrier(unit, resident);
+    break;
+  default:
+    if (has_trait(instruction, TRAIT_SETS_PRIORITY)) {
+      wave->priority = instruction->immediate & 3;
+      unit->ranked = false;
+    }
+  }
+}
+
+static bool outranks(const Runner *x, const Runner *y) {
+  if (x->priority != y->priority)
+    return x->priority > y->priority;
+  return x->born != y->born ? x->born < y->born : x->index < y->index;
+}
+
+static void rank_waves(ComputeUnit *unit) {
+  for (int32_t i = 0; i < unit->wave_count; i++) {
+    int32_t place = i;
+    for (; place > 0 && outranks(&unit->waves[i], unit->ranking[place - 1]); place--)
+      unit->ranking[place] = unit->ranking[place - 1];
+    unit->ranking[place] = &unit->waves[i];
+  }
+  unit->ranked = true;
+}
+
+/* Returns the next cycle in which a wave may issue. */
+static int64_t run_slot(ComputeUnit *unit) {
+  if (!unit->ranked)
+    rank_waves(unit);
+  for (int32_t i = 0; i < unit->wave_count; i++) {
+    Runner *wave = unit->ranking[i];
+    if (wave->ready > unit->now)
+      continue;
+    const Delay delay = find_delay(unit, wave, instruction_of(unit, wave->next));
+    if (delay.until > unit->now)
+      stall(unit, wave, wave->next, unit->now, delay);
+    else
+      issue(unit, wave);
+  }
+  int64_t next = NEVER;
+  for (int32_t i = 0; i < unit->wave_count; i++)
+    next = min_i64(next, unit->waves[i].ready);
+  return next;
+}
+
+WfStatus replay_workgroup(Context *cx, const Replay *replay, ReplayResult *result) {
+  ComputeUnit *unit = calloc(1, sizeof *unit + replay->code.count * sizeof(Route));
+  if (!unit)
+    return fail(cx, WF_SYSTEM, "out of memory in the timing model");
+  *result = (ReplayResult){0};
+  unit->cx = cx;
+  unit->replay = replay;
+  unit->chip = replay->machine->chip;
+  unit->result = result;
+  unit->wave_count = replay->residents * replay->recording->wave_count;
+  share_bandwidth(replay->machine, replay->active_units, &unit->global);
+  for (int32_t i = 0; i < replay->residents; i++)
+    start_copy(unit, i, 0);
+  while (unit->now != NEVER)
+    unit->now = run_slot(unit);
+  free(unit);
+  return cx->status;
+}
