@@ -6,7 +6,31 @@ function(add_room name)
 endfunction()
 
 add_room(support m)
+add_room(target wf_support)
+add_room(problem wf_target)
 add_room(plan wf_support PkgConfig::jansson)
+add_room(config wf_support)
+
+# The archives as files: their CMake targets would add a static copy of libMLIR's code.
+add_library(mlir_c INTERFACE)
+foreach(part RegisterEverything Arith Bufferization GPU LLVM MemRef ROCDL Target IR)
+  target_link_libraries(mlir_c INTERFACE $<TARGET_FILE:MLIRCAPI${part}>)
+endforeach()
+target_link_libraries(mlir_c INTERFACE MLIR LLVM)
+
+add_room(ir wf_support mlir_c)
+add_room(tile wf_ir wf_plan wf_target)
+add_room(kernels wf_tile wf_config wf_problem)
+add_room(tuning wf_kernels)
+add_room(passes wf_tuning)
+target_sources(wf_passes PRIVATE passes/shim.cpp)
+target_compile_definitions(wf_passes PRIVATE WAVEFUSE_LLD="${LLVM_TOOLS_BINARY_DIR}/ld.lld")
+
+add_library(wavefuse-plugin MODULE passes/plugin/entry.c)
+target_compile_definitions(wavefuse-plugin PRIVATE WAVEFUSE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wavefuse-plugin PRIVATE wf_passes)
+
+add_room(reference wf_problem)
 
 add_room(runtime wf_plan ${CMAKE_DL_LIBS})
 target_compile_definitions(wf_runtime PRIVATE
@@ -16,4 +40,4 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emulator/CMakeLists.txt)
   add_subdirectory(emulator)
 endif()
 
-add_room(driver wf_runtime)
+add_room(driver wf_passes wf_reference wf_runtime)

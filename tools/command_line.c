@@ -27,12 +27,9 @@ static void print_help(const Tool *tool) {
          "A flag shown with no value is a boolean: -x, -x=true or -x=false.\n",
          tool->usage);
   for (const FlagGroup *group = tool->groups; group->fields; group++) {
-    if (!group->title)
-      continue;
     printf("\n%s:\n", group->title);
     for (const Field *field = group->fields; field->name; field++)
-      if (field->kind != FIELD_REFUSED)
-        print_flag_help(field);
+      print_flag_help(field);
   }
 }
 
@@ -44,14 +41,16 @@ static WfStatus parse_flag(Context *cx, const Tool *tool, char ***at, Request *r
     const Field *field = find_field(group->fields, name.text);
     if (!field)
       continue;
-    const bool stands_alone = field->kind == FIELD_BOOL || field->kind == FIELD_REFUSED;
-    const char *value = equals ? equals + 1 : stands_alone ? "true" : *++*at;
+    const char *value = equals ? equals + 1 : field->kind == FIELD_BOOL ? "true" : *++*at;
     if (!value)
       return fail(cx, WF_INVALID, "%s needs a value", word);
     if (group->given)
       *group->given = true;
     return parse_field(cx, field, value, group->record);
   }
+  for (const RefusedFlags *row = tool->refused; row && row->names; row++)
+    if (strstr(format_line(" %s ", row->names).text, format_line(" %s ", name.text).text))
+      return fail(cx, WF_UNSUPPORTED, "-%s is not supported: %s", name.text, row->reason);
   *request = same_text(name.text, "help") || same_text(name.text, "h") ? REQUEST_HELP
              : same_text(name.text, "version")                         ? REQUEST_VERSION
                                                                        : REQUEST_RUN;

@@ -5,11 +5,15 @@
 #include "support/field.h"
 
 typedef struct {
-  const char *title; /* null keeps the group out of --help */
+  const char *title;
   const Field *fields;
   void *record;
   bool *given; /* if not null, set when any of the fields is */
 } FlagGroup;
+
+typedef struct {
+  const char *reason, *names; /* between spaces */
+} RefusedFlags;
 
 typedef struct {
   const char *name, *usage;
@@ -17,6 +21,8 @@ typedef struct {
 
   /* `input` is the one argument that is not a flag, or null. */
   WfStatus (*run)(Context *cx, const char *input);
+
+  const RefusedFlags *refused; /* null, or ends with a row that has no names */
 } Tool;
 
 int run_tool(const Tool *tool, int argc, char **argv);

@@ -1,14 +1,17 @@
 #include "command_line.h"
+#include "driver/compile.h"
 #include "driver/report.h"
 #include "driver/run.h"
+#include "driver/verify.h"
 #include "support/file.h"
 
 #include <stdio.h>
 
 typedef struct {
-  const char *code_object, *launch, *trace;
+  const char *code_object, *launch, *trace, *kernel;
   bool profile, loop_stats, json;
   int32_t compute_units;
+  CompileOptions compile;
   RunOptions run;
 } Options;
 
@@ -21,6 +24,8 @@ static const char *const devices[] = {"auto", "hip", "cuda", "emulator", NULL};
 static const Field fields[] = {
     {"code-object", FIELD_TEXT, AT(code_object), NULL, "run this code object, with --launch"},
     {"launch", FIELD_TEXT, AT(launch), NULL, "its launch description"},
+    {"kernel", FIELD_TEXT, AT(kernel), NULL, "of a module's ops, run only this one",
+     .aliases = {"fut"}},
     {"in", FIELD_TEXTS, AT(run.inputs), NULL, "NAME=FILE.npy; other inputs are generated"},
     {"out", FIELD_TEXTS, AT(run.outputs), NULL, "NAME=FILE.npy, written as float32 or int32"},
     {"device", FIELD_CHOICE, AT(run.device), "auto", "where to run", .choices = devices},
@@ -67,23 +72,74 @@ static WfStatus report(Context *cx, const Plan *plan, const RunResult *result) {
   return write_file(cx, "-", text);
 }
 
-static WfStatus run(Context *cx, const char *input) {
-  if (input || !options.code_object || !options.launch)
-    return fail(cx, WF_INVALID, "give --code-object and --launch");
-  TRY(choose_study(cx));
-  Program *program = allocate(cx, 1, sizeof *program);
-  if (!program)
-    return WF_SYSTEM;
-  TRY(read_program(cx, options.code_object, options.launch, program));
+static WfStatus verify(Context *cx, const Program *program, const RunResult *result) {
+  Verdicts verdicts;
+  TRY(verify_outputs(cx, &program->problem, &program->harness, &result->buffers, &verdicts));
+  const VerifyReport level = program->harness.report;
+  FILE *stream = options.json ? stderr : stdout;
+  for (int32_t i = 0; i < verdicts.count; i++) {
+    const Verdict *verdict = &verdicts.items[i];
+    const bool passed = verdict->norm && verdict->largest && verdict->relative;
+    fprintf(stream, "[%d %d %d]\n", verdict->norm, verdict->largest, verdict->relative);
+    fflush(stream);
+    if (level == REPORT_ALWAYS || (!passed && level != REPORT_OFF))
+      fprintf(stderr, "%s\n", verdict->summary.text);
+    if (level == REPORT_ALWAYS || (!passed && level == REPORT_FAILURE))
+      fprintf(stderr, "%s\n", verdict->worst.text);
+    if (!passed)
+      record_failure(cx, WF_FAULT, "%s differs from the reference", verdict->tensor.text);
+  }
+  return cx->status;
+}
+
+static WfStatus run_and_report(Context *cx, Program *program) {
   if (options.compute_units)
     program->compute_units = options.compute_units;
   RunResult result = {0};
   TRY(run_program(cx, program, &options.run, &result));
-  return report(cx, &program->plan, &result);
+  TRY(report(cx, &program->plan, &result));
+  return program->harness.verify ? verify(cx, program, &result) : WF_OK;
+}
+
+static WfStatus run_module(Context *cx, const char *path, Module *module, Program *program) {
+  TRY(read_module(cx, path, module));
+  TRY(compile_module(cx, module, &options.compile, STAGE_KERNELS));
+  const bool only_one =
+      options.run.inputs.count || options.run.outputs.count || options.trace || options.json;
+  TRY(choose_units(cx, module, options.kernel, only_one));
+  for (int32_t i = 0; i < module->units.count; i++) {
+    TRY(load_program(cx, module->units.items[i], &options.compile, program));
+    TRY(run_and_report(cx, program));
+  }
+  return WF_OK;
+}
+
+static bool compile_flags_given;
+
+static WfStatus run(Context *cx, const char *input) {
+  TRY(choose_study(cx));
+  Program *program = allocate(cx, 1, sizeof *program);
+  if (!program)
+    return WF_SYSTEM;
+  if (!options.code_object && !options.launch) {
+    Module module = {0};
+    const WfStatus status = run_module(cx, input ? input : "-", &module, program);
+    close_module(&module);
+    return status;
+  }
+  if (!options.code_object || !options.launch)
+    return fail(cx, WF_INVALID, "--code-object and --launch go together");
+  if (input || options.kernel || compile_flags_given)
+    return fail(cx, WF_INVALID, "a module, and flags for one, do not go with --code-object");
+  TRY(read_program(cx, options.code_object, options.launch, program));
+  return run_and_report(cx, program);
 }
 
 int main(int argc, char **argv) {
-  const FlagGroup groups[] = {{"Options", fields, &options}, {0}};
+  const FlagGroup groups[] = {
+      {"Options", fields, &options},
+      {"Compiling a module", compile_fields, &options.compile, &compile_flags_given},
+      {0}};
   const Tool tool = {"wavefuse-run",
                      "Usage: wavefuse-run [MODULE.mlir] [flags]\n"
                      "       wavefuse-run --code-object FILE --launch FILE.json [flags]\n\n"

@@ -3,12 +3,14 @@
 #define WAVEFUSE_DRIVER_RUN_H
 
 #include "driver/harness.h"
+#include "problem/problem.h"
 #include "runtime/runtime.h"
 
 typedef struct {
   Bytes code_object;
   Plan plan;
   Harness harness;
+  Problem problem;       /* only for a program from a module, which alone can be verified */
   int32_t compute_units; /* for the timing model; 0 is the full chip */
 } Program;
 

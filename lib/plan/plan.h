@@ -45,6 +45,14 @@ static inline int32_t argument_bytes(ArgumentKind kind) {
   return kind == ARGUMENT_TENSOR || kind == ARGUMENT_I64 ? 8 : 4;
 }
 
+/* Appends a launch over a one-dimensional grid. Its kernel is named `name` followed by `suffix`. */
+Launch *add_launch(Plan *plan, const char *name, const char *suffix, int64_t workgroups,
+                   int32_t threads);
+
+/* Each appends an argument at its natural alignment. A tensor that the plan lacks is left out. */
+void pass_tensor(const Plan *plan, Launch *launch, const char *name);
+void pass_real(Launch *launch, float value);
+
 /* The launch description: a plan as JSON. */
 WfStatus parse_plan(Context *cx, Bytes json, Plan *plan);
 WfStatus print_plan(Context *cx, const Plan *plan, bool on_one_line, Bytes *json);

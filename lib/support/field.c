@@ -2,6 +2,7 @@
 
 #include "support/dtype.h"
 
+#include <math.h>
 #include <strings.h>
 
 const Field *find_field(const Field *table, const char *name) {
@@ -20,7 +21,9 @@ void *field_place(const Field *field, const void *record) { return (char *)recor
 void set_defaults(const Field *table, void *record) {
   Context cx = {0};
   for (const Field *field = table; field->name; field++)
-    if (field->initial)
+    if (field->kind == FIELD_INTEGER && field->initial && !*field->initial)
+      *(int32_t *)field_place(field, record) = NOT_GIVEN;
+    else if (field->initial)
       parse_field(&cx, field, field->initial, record);
 }
 
@@ -74,6 +77,10 @@ WfStatus parse_field(Context *cx, const Field *field, const char *text, void *re
     return expect(cx, parse_bounded(field, text, place), field, text,
                   format_line("an integer from %d to %d", field->minimum, INT32_MAX).text);
   case FIELD_REAL:
+    if (field->automatic && same_text(text, "auto")) {
+      *(double *)place = NAN;
+      return WF_OK;
+    }
     return expect(cx, parse_real(text, place), field, text, "a finite number");
   case FIELD_CHOICE:
     return expect(cx, parse_choice(field, text, place), field, text, choices_text(field).text);
@@ -82,17 +89,14 @@ WfStatus parse_field(Context *cx, const Field *field, const char *text, void *re
   case FIELD_TEXT:
     *(const char **)place = text;
     return WF_OK;
-  case FIELD_TEXTS: {
-    Texts *texts = place;
-    if (texts->count == MAX_TEXTS)
-      return fail(cx, WF_INVALID, "%s is given more than %d times", field->name, MAX_TEXTS);
-    texts->items[texts->count++] = text;
-    return WF_OK;
-  }
-  case FIELD_REFUSED:
+  case FIELD_TEXTS:
     break;
   }
-  return fail(cx, WF_UNSUPPORTED, "%s is not supported: %s", field->name, field->help);
+  Texts *texts = place;
+  if (texts->count == MAX_TEXTS)
+    return fail(cx, WF_INVALID, "%s is given more than %d times", field->name, MAX_TEXTS);
+  texts->items[texts->count++] = text;
+  return WF_OK;
 }
 
 Line field_text(const Field *field, const void *record) {

@@ -12,8 +12,10 @@ typedef enum {
   FIELD_DTYPE,   /* DType */
   FIELD_TEXT,    /* const char *, borrowed */
   FIELD_TEXTS,   /* Texts: may be given many times */
-  FIELD_REFUSED, /* nothing: known elsewhere, and `help` says why not here */
 } FieldKind;
+
+/* What an integer holds until it is given, if its default is the empty text. */
+enum { NOT_GIVEN = INT32_MIN };
 
 enum { MAX_TEXTS = 64 };
 
@@ -30,8 +32,9 @@ typedef struct {
   const char *initial; /* the default; null leaves the field zero */
   const char *help;
   int32_t minimum;
-  const char *const *choices; /* ends with null; an empty name stands for "not given" */
+  const char *const *choices; /* ends with null; an empty name can only be the default */
   bool numbered;              /* a choice may also be given as its index */
+  bool automatic;             /* a real may also be given as "auto", which it holds as NaN */
   const char *aliases[3];
   uint32_t uses; /* flags that the table's owner defines */
 } Field;

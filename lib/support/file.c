@@ -41,14 +41,18 @@ WfStatus read_file(Context *cx, const char *path, Bytes *contents) {
   return status;
 }
 
-WfStatus read_text_file(Context *cx, const char *path, Bytes *contents) {
-  TRY(read_file(cx, path, contents));
+WfStatus take_as_text(Context *cx, const char *path, Bytes *contents) {
   const char *rest = after_prefix(contents->data, "\xEF\xBB\xBF");
   if (rest)
     *contents = (Bytes){rest, contents->size - (size_t)(rest - contents->data)};
   if (memchr(contents->data, '\0', contents->size))
     return fail(cx, WF_INVALID, "%s is not UTF-8 text", path);
   return WF_OK;
+}
+
+WfStatus read_text_file(Context *cx, const char *path, Bytes *contents) {
+  TRY(read_file(cx, path, contents));
+  return take_as_text(cx, path, contents);
 }
 
 /* A file is written beside its place and renamed. A device or a pipe has no draft. */

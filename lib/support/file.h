@@ -12,7 +12,9 @@ typedef struct {
 /* The contents live in the context, with a NUL after them. */
 WfStatus read_file(Context *cx, const char *path, Bytes *contents);
 
-/* The same, less a leading UTF-8 byte order mark. */
+/* Drops a leading UTF-8 byte order mark, and refuses binary data. */
+WfStatus take_as_text(Context *cx, const char *path, Bytes *contents);
+
 WfStatus read_text_file(Context *cx, const char *path, Bytes *contents);
 
 /* No file changes until every one has been written in full. */

@@ -43,3 +43,8 @@ int32_t find_tensor(const Tensors *tensors, const char *name) {
       return i;
   return -1;
 }
+
+bool same_tensor(const Tensor *x, const Tensor *y) {
+  return same_text(x->name, y->name) && x->dtype == y->dtype && x->role == y->role &&
+         x->rank == y->rank && memcmp(x->shape, y->shape, x->rank * sizeof *x->shape) == 0;
+}

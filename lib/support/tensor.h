@@ -33,6 +33,8 @@ int64_t tensor_elements(const Tensor *tensor);
 int64_t tensor_bytes(const Tensor *tensor);
 ShapeText shape_text(const Tensor *tensor); /* "[2, 128, 64]" */
 
+bool same_tensor(const Tensor *x, const Tensor *y);
+
 /* The tensor's index, or -1. */
 int32_t find_tensor(const Tensors *tensors, const char *name);
 

@@ -23,6 +23,28 @@ void append(char *buffer, size_t size, const char *format, ...) {
   va_end(arguments);
 }
 
+WfStatus add_text(Context *cx, LongText *text, Bytes more) {
+  const size_t size = text->bytes.size + more.size;
+  char *data = (char *)text->bytes.data;
+  if (size >= text->capacity) {
+    data = allocate(cx, 2 * size + 1, 1);
+    if (!data)
+      return WF_SYSTEM;
+    if (text->bytes.size)
+      memcpy(data, text->bytes.data, text->bytes.size);
+    text->capacity = 2 * size + 1;
+  }
+  if (more.size)
+    memcpy(data + text->bytes.size, more.data, more.size);
+  text->bytes = (Bytes){data, size};
+  return WF_OK;
+}
+
+WfStatus add_line(Context *cx, LongText *text, const char *line) {
+  TRY(add_text(cx, text, text_bytes(line)));
+  return add_text(cx, text, text_bytes("\n"));
+}
+
 const char *after_prefix(const char *text, const char *prefix) {
   const size_t length = strlen(prefix);
   return strncmp(text, prefix, length) == 0 ? text + length : NULL;

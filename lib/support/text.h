@@ -17,6 +17,15 @@ Line format_line(const char *format, ...) PRINTF_LIKE(1);
 void append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
 #define APPEND(array, ...) append(array, sizeof(array), __VA_ARGS__)
 
+/* Text of any length, which lives in a context. Start from `{0}`. */
+typedef struct {
+  Bytes bytes;
+  size_t capacity;
+} LongText;
+
+WfStatus add_text(Context *cx, LongText *text, Bytes more);
+WfStatus add_line(Context *cx, LongText *text, const char *line);
+
 static inline bool same_text(const char *x, const char *y) { return strcmp(x, y) == 0; }
 static inline Bytes text_bytes(const char *text) { return (Bytes){text, strlen(text)}; }
 

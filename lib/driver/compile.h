@@ -1,0 +1,22 @@
+/* Takes a module's ops through the passes, and takes programs out of it. */
+#ifndef WAVEFUSE_DRIVER_COMPILE_H
+#define WAVEFUSE_DRIVER_COMPILE_H
+
+#include "driver/module.h"
+#include "driver/run.h"
+#include "passes/codegen.h"
+
+/* Brings every unit at least to this stage. */
+WfStatus compile_module(Context *cx, Module *module, const CompileOptions *options, Stage stage);
+
+/* Narrows the module's units to the one with this kernel name, if `name` is not null. */
+WfStatus choose_units(Context *cx, Module *module, const char *name, bool only_one);
+
+/* These take a unit that has been lowered. What they give lives as long as the module. */
+WfStatus unit_code(Context *cx, MlirOperation unit, const CompileOptions *options,
+                   CodeFormat format, Bytes *code);
+WfStatus unit_plan(Context *cx, MlirOperation unit, Plan *plan);
+WfStatus load_program(Context *cx, MlirOperation unit, const CompileOptions *options,
+                      Program *program);
+
+#endif

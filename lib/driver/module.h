@@ -1,0 +1,28 @@
+/* An MLIR module in a context of its own, whose diagnostics become failures and warnings. */
+#ifndef WAVEFUSE_DRIVER_MODULE_H
+#define WAVEFUSE_DRIVER_MODULE_H
+
+#include "driver/harness.h"
+#include "passes/ops.h"
+
+/* Start from `{0}`, and close it whether or not opening succeeded. */
+typedef struct {
+  MlirContext context;
+  MlirModule module;
+  Units units;
+} Module;
+
+WfStatus read_module(Context *cx, const char *path, Module *module);
+WfStatus generate_module(Context *cx, const Problem *problem, Module *module);
+void close_module(Module *module);
+
+WfStatus verify_module(Context *cx, const Module *module);
+WfStatus print_module(Context *cx, const Module *module, Bytes *text);
+
+/* Puts the unit's place in the text before the recorded failure. */
+WfStatus locate_unit_failure(Context *cx, MlirOperation unit);
+
+void set_unit_harness(MlirOperation unit, const Harness *harness);
+WfStatus read_unit_harness(Context *cx, MlirOperation unit, Harness *harness);
+
+#endif

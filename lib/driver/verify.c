@@ -1,0 +1,110 @@
+#include "driver/verify.h"
+
+#include "reference/reference.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* By the type that the op computes in. Each element is first forgiven one ulp of its stored type.
+ */
+static const struct {
+  double largest; /* error, over the largest value */
+  double norm;    /* of the error, over the norm */
+  double lse;     /* absolute */
+} limits[DTYPE_COUNT] = {
+    [DTYPE_F32] = {2e-5, 1e-5, 1e-4},
+    [DTYPE_F16] = {3e-3, 1.5e-3, 2e-3},
+    [DTYPE_BF16] = {2e-2, 1e-2, 6e-3},
+};
+
+typedef struct {
+  double largest, squares;
+} Measure;
+
+static void include(Measure *measure, double x) {
+  measure->largest = fmax(measure->largest, fabs(x));
+  measure->squares += x * x;
+}
+
+typedef struct {
+  Measure wanted, got;
+  Measure excess;  /* over one ulp from the exact value: our measure */
+  Measure rounded; /* from the rounded value: rocMLIR's, for the thresholds given by flag */
+  double relative;
+  int64_t not_finite, worst;
+} Errors;
+
+static Errors measure_errors(const Tensor *tensor, const void *stored, const double *exact,
+                             double ignored_error) {
+  const DType type = tensor->dtype;
+  Errors e = {0};
+  for (int64_t i = 0, count = tensor_elements(tensor); i < count; i++) {
+    const double got = decode_value(type, load_element(type, stored, i));
+    const double wanted = decode_value(type, encode_value(type, exact[i]));
+    if (!isfinite(got) || !isfinite(wanted)) {
+      if (got != wanted && !(isnan(got) && isnan(wanted)) && !e.not_finite++)
+        e.worst = i;
+      continue;
+    }
+    const double ulp = dtype_is_integer(type) ? 0 : dtype_ulp(type, exact[i]);
+    const double excess = fmax(fabs(got - exact[i]) - ulp, 0), error = fabs(got - wanted);
+    if (excess > e.excess.largest && !e.not_finite)
+      e.worst = i;
+    include(&e.wanted, wanted);
+    include(&e.got, got);
+    include(&e.excess, excess);
+    include(&e.rounded, error);
+    if (wanted != 0 && error > ignored_error)
+      e.relative = fmax(e.relative, error / fmax(fabs(wanted), 1e-8));
+  }
+  return e;
+}
+
+static Verdict judge(const Problem *problem, const Harness *harness, const Tensor *tensor,
+                     const void *stored, const double *exact) {
+  const Errors e = measure_errors(tensor, stored, exact, harness->absolute_threshold);
+  const bool is_lse = same_text(tensor->name, "lse");
+  const DType type = is_lse ? problem->type : tensor->dtype;
+  const double count = (double)tensor_elements(tensor);
+  double norm = sqrt(e.excess.squares), largest = e.excess.largest;
+  double norm_limit =
+      is_lse ? limits[type].lse * sqrt(count) : limits[type].norm * sqrt(e.wanted.squares);
+  double largest_limit = is_lse ? limits[type].lse : limits[type].largest * e.wanted.largest;
+  if (harness->rms_threshold > 0) {
+    norm = sqrt(e.rounded.squares);
+    norm_limit = harness->rms_threshold * sqrt(count) * fmax(e.wanted.largest, e.got.largest);
+  }
+  if (harness->absolute_threshold > 0) {
+    largest = e.rounded.largest;
+    largest_limit = harness->absolute_threshold;
+  }
+  const double relative_limit =
+      harness->relative_threshold > 0 ? harness->relative_threshold : INFINITY;
+  const double got = decode_value(tensor->dtype, load_element(tensor->dtype, stored, e.worst));
+  return (Verdict){
+      format_line("%s", tensor->name),
+      !e.not_finite && norm <= norm_limit,
+      !e.not_finite && largest <= largest_limit,
+      !e.not_finite && e.relative <= relative_limit,
+      format_line("%s: error norm %.3g (limit %.3g), largest error %.3g (limit %.3g), largest "
+                  "relative error %.3g (limit %.3g), %" PRId64
+                  " elements that are not finite and should be, or the reverse",
+                  tensor->name, norm, norm_limit, largest, largest_limit, e.relative,
+                  relative_limit, e.not_finite),
+      format_line("%s: the worst element, %" PRId64 ", is %.9g; the reference has %.9g",
+                  tensor->name, e.worst, got, exact[e.worst])};
+}
+
+WfStatus verify_outputs(Context *cx, const Problem *problem, const Harness *harness,
+                        const HostBuffers *buffers, Verdicts *verdicts) {
+  Arch arch;
+  TRY(check_problem_is_supported(cx, problem, &arch));
+  const Tensors tensors = problem_tensors(problem);
+  ReferenceData reference = {buffers->items};
+  TRY(compute_reference(cx, problem, &reference));
+  verdicts->count = 0;
+  for (int32_t i = tensors.count - 1; i >= 0 && tensors.items[i].role == ROLE_OUT; i--)
+    verdicts->items[verdicts->count++] =
+        judge(problem, harness, &tensors.items[i], buffers->items[i], reference.outputs[i]);
+  return WF_OK;
+}

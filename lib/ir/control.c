@@ -1,0 +1,106 @@
+#include "ir/control.h"
+
+#include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/Dialect/LLVM.h>
+#include <string.h>
+
+static const Variables no_variables;
+
+void carry(Variables *variables, Value *places, int32_t count) {
+  for (int32_t i = 0; i < count; i++)
+    variables->places[variables->count++] = &places[i];
+}
+
+MlirBlock make_block(const Builder *b, const Type *types, int32_t count) {
+  const MlirBlock block = mlirBlockCreate(0, NULL, NULL);
+  for (int32_t i = 0; i < count; i++)
+    mlirBlockAddArgument(block, types[i], b->location);
+  return block;
+}
+
+static MlirBlock block_taking(const Builder *b, const Variables *variables) {
+  const MlirBlock block = make_block(b, NULL, 0);
+  for (int32_t i = 0; i < variables->count; i++)
+    mlirBlockAddArgument(block, type_of(*variables->places[i]), b->location);
+  return block;
+}
+
+static void enter_block(Builder *b, MlirBlock block, const Variables *variables) {
+  mlirRegionAppendOwnedBlock(mlirBlockGetParentRegion(b->block), block);
+  b->block = block;
+  for (int32_t i = 0; i < mlirBlockGetNumArguments(block); i++)
+    *variables->places[i] = mlirBlockGetArgument(block, i);
+}
+
+static int32_t pass_variables(MlirBlock to, const Variables *variables, Value *operands) {
+  const int32_t count = (int32_t)mlirBlockGetNumArguments(to);
+  for (int32_t i = 0; i < count; i++)
+    operands[i] = *variables->places[i];
+  return count;
+}
+
+/* To the scope's body if the condition holds, else past it. */
+static void branch(Builder *b, const Scope *scope, Value condition, Frequency frequency) {
+  Value operands[1 + 2 * MAX_VARIABLES] = {condition};
+  int32_t sizes[3] = {1};
+  sizes[1] = pass_variables(scope->body, scope->variables, operands + 1);
+  sizes[2] = pass_variables(scope->after, scope->variables, operands + 1 + sizes[1]);
+  const MlirNamedAttribute segments =
+      named(b, "operandSegmentSizes", mlirDenseI32ArrayGet(b->context, 3, sizes));
+  const char *weights = frequency == RARELY ? "{branch_weights = array<i32: 1, 2000>}" : NULL;
+  emit_operation(b, &(Operation){"llvm.cond_br",
+                                 {1 + sizes[1] + sizes[2], operands},
+                                 .fixed_attributes = weights,
+                                 .attribute_count = 1,
+                                 .attributes = &segments,
+                                 .successors = {scope->body, scope->after}});
+}
+
+Scope begin_if(Builder *b, Value condition, Frequency frequency, const Variables *variables) {
+  Scope scope = {variables ? variables : &no_variables, make_block(b, NULL, 0)};
+  scope.after = block_taking(b, scope.variables);
+  branch(b, &scope, condition, frequency);
+  enter_block(b, scope.body, scope.variables);
+  return scope;
+}
+
+void end_if(Builder *b, const Scope *scope) {
+  Value operands[MAX_VARIABLES];
+  const int32_t count = pass_variables(scope->after, scope->variables, operands);
+  emit_operation(b, &(Operation){"llvm.br", {count, operands}, .successors = {scope->after}});
+  enter_block(b, scope->after, scope->variables);
+}
+
+Scope begin_loop(Builder *b, Value enter, const Variables *variables) {
+  const Scope scope = {variables, block_taking(b, variables), block_taking(b, variables)};
+  branch(b, &scope, enter, OFTEN);
+  enter_block(b, scope.body, variables);
+  return scope;
+}
+
+void end_loop(Builder *b, const Scope *scope, Value again) {
+  branch(b, scope, again, OFTEN);
+  enter_block(b, scope->after, scope->variables);
+}
+
+MlirOperation begin_function(Builder *b, const char *name, const Type *parameters, int32_t count,
+                             MlirAttribute attributes) {
+  const Type type =
+      mlirLLVMFunctionTypeGet(mlirLLVMVoidTypeGet(b->context), count, parameters, false);
+  MlirNamedAttribute all[16] = {named(b, "sym_name", string_attribute(b, name)),
+                                named(b, "function_type", mlirTypeAttrGet(type))};
+  int32_t total = 2;
+  for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(attributes); i++)
+    all[total++] = mlirDictionaryAttrGetElement(attributes, i);
+  const MlirBlock entry = make_block(b, parameters, count);
+  const MlirOperation function = emit_operation(
+      b, &(Operation){"llvm.func", .attribute_count = total, .attributes = all, .body = entry});
+  b->block = b->entry = entry;
+  memset(b->constants, 0, sizeof b->constants);
+  return function;
+}
+
+void end_function(Builder *b, MlirOperation function) {
+  emit(b, "llvm.return", NO_TYPE, NO_VALUES);
+  b->block = mlirOperationGetBlock(function);
+}

@@ -1,0 +1,42 @@
+/* Functions, branches and loops in the llvm dialect.
+ *
+ * A branch or a loop is told which C variables change inside it. At each join it overwrites them
+ * with block arguments, so that the code in between reads as plain assignment. */
+#ifndef WAVEFUSE_IR_CONTROL_H
+#define WAVEFUSE_IR_CONTROL_H
+
+#include "ir/builder.h"
+
+enum { MAX_VARIABLES = 1024 };
+
+typedef struct {
+  int32_t count;
+  Value *places[MAX_VARIABLES];
+} Variables;
+
+void carry(Variables *variables, Value *places, int32_t count);
+
+typedef struct {
+  const Variables *variables;
+  MlirBlock body, after;
+} Scope;
+
+typedef enum { OFTEN, RARELY } Frequency;
+
+/* `variables` may be null. Code that runs rarely is moved out of line. */
+Scope begin_if(Builder *b, Value condition, Frequency frequency, const Variables *variables);
+void end_if(Builder *b, const Scope *scope);
+
+/* if (enter) do { ... } while (again); */
+Scope begin_loop(Builder *b, Value enter, const Variables *variables);
+void end_loop(Builder *b, const Scope *scope, Value again);
+
+/* A function with no result. `attributes` is a dictionary. */
+MlirOperation begin_function(Builder *b, const char *name, const Type *parameters, int32_t count,
+                             MlirAttribute attributes);
+void end_function(Builder *b, MlirOperation function);
+
+/* A block whose arguments have these types. */
+MlirBlock make_block(const Builder *b, const Type *types, int32_t count);
+
+#endif

@@ -1,0 +1,251 @@
+/* out = softmax(scale * Q.K^T + mask).V
+ *
+ * The query heads that share a K and a V are packed into one list of rows, heads varying fastest.
+ * A tile then spans few positions, so that it hugs a mask's edge and one query can fill it. */
+#include "kernels/combine.h"
+#include "kernels/mask.h"
+#include "kernels/softmax.h"
+#include "kernels/two_products.h"
+#include "tile/order.h"
+#include "tile/rows.h"
+
+#include <inttypes.h>
+
+enum {
+  MAX_HEAD_DIM = 256,
+  MAX_LENGTH = 1 << 24,
+  MAX_ROWS_LOG2 = 30,
+  MAX_STRIDED_KEYS = 1 << 20, /* keeps offsets within a [dim, keys] tile under 2^31 */
+  KEY_ALIGNMENT = 16,
+};
+
+static int32_t group_size(const Attention *a) { return a->heads_q / a->heads_kv; }
+
+static WfStatus check_limits(Context *cx, const Problem *problem) {
+  const Attention *a = &problem->attention;
+  if (max_i32(a->dim_qk, a->dim_v) > MAX_HEAD_DIM)
+    return fail(cx, WF_UNSUPPORTED, "head dimension %d is over the limit of %d",
+                max_i32(a->dim_qk, a->dim_v), MAX_HEAD_DIM);
+  if (max_i32(a->seq_q, a->seq_k) > MAX_LENGTH)
+    return fail(cx, WF_UNSUPPORTED, "sequence length %d is over the limit of %d",
+                max_i32(a->seq_q, a->seq_k), MAX_LENGTH);
+  if (!a->trans_k && a->seq_k > MAX_STRIDED_KEYS)
+    return fail(cx, WF_UNSUPPORTED, "seq_len_k %d is over the limit of %d without transK", a->seq_k,
+                MAX_STRIDED_KEYS);
+  const int64_t padded_rows =
+      (int64_t)problem->batch * a->heads_kv * max_i64((int64_t)group_size(a) * a->seq_q, 64);
+  if (padded_rows > 1 << MAX_ROWS_LOG2)
+    return fail(cx, WF_UNSUPPORTED,
+                "%" PRId64 " query rows, at 64 or more to a KV head, are over the limit of 2^%d",
+                padded_rows, MAX_ROWS_LOG2);
+  return WF_OK;
+}
+
+static TwoProducts attention_sizes(const Job *job) {
+  enum { SAMPLES = 16 };
+  const Attention *a = &job->problem->attention;
+  const IssueCosts *issue = &job->chip->design->issue;
+  const Band band = attention_band(a);
+  TwoProducts sizes = {
+      .type = job->problem->type,
+      .heads = (int64_t)job->problem->batch * a->heads_kv,
+      .rows = group_size(a) * a->seq_q,
+      .keys = a->seq_k,
+      .depth = a->dim_qk,
+      .values = a->dim_v,
+      .k_contiguous = a->trans_k ? DEPTH : OUTER,
+      .v_contiguous = OUTER,
+      .keys_per_extra_row = (band.has_first + band.has_last) * 0.5 / group_size(a),
+      .item_cycles = SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental,
+  };
+  int32_t seen = 0;
+  for (int32_t i = 0; i < SAMPLES; i++) {
+    const int32_t keys = visible_keys(&band, (a->seq_q - 1) * i / (SAMPLES - 1));
+    sizes.keys_spanned = max_i32(sizes.keys_spanned, keys);
+    seen += keys;
+  }
+  sizes.keys_per_row = seen / SAMPLES;
+  return sizes;
+}
+
+static WfStatus tile_attention(Context *cx, const Job *job, Tiling *tiling, Resources *resources) {
+  const TwoProducts sizes = attention_sizes(job);
+  TRY(choose_tiling(cx, job, &sizes, tiling, resources));
+  if (tiling->splits > 1 &&
+      combine_workgroups(job, tiling) > UINT32_MAX / job->chip->design->wave_size)
+    return fail(cx, WF_MISFIT, "there are too many rows to combine split keys in one launch");
+  return WF_OK;
+}
+
+static WfStatus attention_resources(Context *cx, const Job *job, Resources *resources) {
+  Tiling tiling;
+  return tile_attention(cx, job, &tiling, resources);
+}
+
+static Tiling fitting_tiling(const Job *job) {
+  Tiling tiling;
+  tile_attention(&(Context){0}, job, &tiling, &(Resources){0});
+  return tiling;
+}
+
+static void plan_attention(const Job *job, const char *name, Plan *plan) {
+  const Tiling t = fitting_tiling(job);
+  const bool split = t.splits > 1;
+  if (split)
+    plan_partial_results(&t, plan);
+  Launch *launch = add_launch(plan, name, "", workgroup_count(&t),
+                              t.kernel.geometry.waves * job->chip->design->wave_size);
+  const char *const tensors[] = {"q", "k", "v", split ? PARTIAL_OUT : "out",
+                                 split ? PARTIAL_SOFTMAX : "lse"};
+  for (int32_t i = 0; i < COUNT_OF(tensors); i++)
+    pass_tensor(plan, launch, tensors[i]);
+  pass_real(launch, (float)job->problem->attention.softmax_scale);
+  if (split)
+    plan_combine(job, &t, name, plan);
+}
+
+typedef struct {
+  Middle middle;
+  WaveMask mask;
+  Softmax softmax;
+  Value first_key; /* of the wave, in the first tile */
+  int32_t tile_keys;
+} MaskedSoftmax;
+
+static void adjust(Kernel *k, Middle *middle, Tile *scores, Value tile) {
+  const MaskedSoftmax *self = (MaskedSoftmax *)middle;
+  hide_keys(k, &self->mask, scores, scale_add(k->b, tile, self->tile_keys, self->first_key));
+}
+
+static Softmax *softmax_of(Middle *middle) { return &((MaskedSoftmax *)middle)->softmax; }
+
+static void begin_first(Kernel *k, Middle *middle, const Tile *scores) {
+  begin_first_softmax(k, softmax_of(middle), scores);
+}
+
+static void begin(Kernel *k, Middle *middle, const Tile *scores) {
+  begin_softmax(k, softmax_of(middle), scores);
+}
+
+static void correct(Kernel *k, Middle *middle, const Tile *scores, Tile *out) {
+  correct_softmax(k, softmax_of(middle), scores, out);
+}
+
+static Operand finish(Kernel *k, Middle *middle) { return finish_softmax(k, softmax_of(middle)); }
+
+static void carry_state(Middle *middle, Variables *variables) {
+  carry_softmax(softmax_of(middle), variables);
+}
+
+/* Rows past the end stand in for the last one, and are not stored. */
+static Value position_of(Builder *b, const Attention *a, const Tiling *t, Value row) {
+  return quotient(b, minimum(b, row, t->sizes.rows - 1), group_size(a));
+}
+
+/* The lane's rows of Q, of the output and of the LSE. */
+static RowView own_rows(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
+                        Value lane_row, Rows *positions) {
+  Builder *b = k->b;
+  RowView view = {.count = t->lane_rows};
+  positions->count = t->lane_rows;
+  const Value first = add(b, share->wave_first_row, lane_row);
+  const Value stores = equal(b, share->key_wave, 0);
+  for (int32_t i = 0; i < t->lane_rows; i++) {
+    const Value row = add(b, first, i * k->geometry.matrix->size);
+    view.wanted[i] = bit_and(b, stores, less(b, row, t->sizes.rows));
+    Value position = minimum(b, row, t->sizes.rows - 1);
+    const Value member = split_index(b, &position, group_size(a));
+    const Value head = scale_add(b, share->head, group_size(a), member);
+    view.index[i] = widen(b, scale_add(b, head, a->seq_q, position));
+    positions->at[i] = position;
+  }
+  return view;
+}
+
+static RowView rows_of(const Kernel *k, RowView view, const char *name, int32_t row_length,
+                       int32_t tile_length, Value first_column) {
+  view.type = k->plan->tensors.items[find_tensor(&k->plan->tensors, name)].dtype;
+  view.tensor = tensor_argument(k, name);
+  view.row_length = row_length;
+  view.tile_length = tile_length;
+  view.first_column = first_column;
+  return view;
+}
+
+static void store_results(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
+                          const Softmax *sm, Items *out) {
+  Builder *b = k->b;
+  const bool split = t->splits > 1;
+  Rows positions, inverse = sm->total, lse = sm->total;
+  RowView rows = own_rows(k, a, t, share, recomputed(k, k->lane_row, false), &positions);
+  for (int32_t i = 0; i < rows.count; i++)
+    if (split) {
+      rows.index[i] = scale_add(b, rows.index[i], t->splits, widen(b, share->split));
+    } else {
+      inverse.at[i] = normalizer(k, sm->total.at[i]);
+      lse.at[i] = log_sum_exp(k, &sm->scale, sm->peak.at[i], sm->total.at[i]);
+    }
+  if (!split)
+    scale_rows(k, out, &inverse);
+  RowView view =
+      rows_of(k, rows, split ? PARTIAL_OUT : "out", a->dim_v, t->v.tile[OUTER], share->first_value);
+  store_items(k, &view, out);
+
+  const Value zero = int32(b, 0), first_tile = equal(b, share->first_value, 0);
+  for (int32_t i = 0; i < rows.count; i++)
+    rows.wanted[i] = bit_and(b, rows.wanted[i], first_tile);
+  if (split) {
+    view = rows_of(k, rows, PARTIAL_SOFTMAX, SOFTMAX_COLUMNS, SOFTMAX_COLUMNS, zero);
+    store_rows(k, &view, &sm->peak, PEAK_COLUMN);
+    store_rows(k, &view, &sm->total, TOTAL_COLUMN);
+  } else if (a->return_lse) {
+    view = rows_of(k, rows, "lse", 1, 1, zero);
+    store_rows(k, &view, &lse, 0);
+  }
+}
+
+static void attend(Kernel *k, const Attention *a, const Tiling *t) {
+  Builder *b = k->b;
+  const int32_t tile_keys = t->k.tile[OUTER], wave_rows = t->tile_rows / t->row_waves;
+  MaskedSoftmax middle = {{adjust, begin_first, begin, correct, finish, carry_state},
+                          {attention_band(a), .ragged = a->seq_k % (tile_keys * t->splits) != 0},
+                          .tile_keys = tile_keys};
+  WaveMask *mask = &middle.mask;
+  const Share share = find_share(k, t, mask->band.has_last);
+
+  const RowView rows = own_rows(k, a, t, &share, k->lane_row, &mask->positions);
+  const RowView q_rows = rows_of(k, rows, "q", a->dim_qk, a->dim_qk, int32(b, 0));
+  Operand q = load_operand(k, &q_rows, feed_run(&k->geometry, &t->k));
+
+  const Value first = position_of(b, a, t, share.first_row);
+  const Value last = position_of(b, a, t, add(b, share.first_row, t->tile_rows - 1));
+  KeyRange keys = keys_seen(b, &mask->band, first, last, a->trans_k ? 1 : KEY_ALIGNMENT);
+  keys = part_of_range(b, keys, tile_keys, t->splits, share.split);
+  const Pipeline pipeline = start_pipeline(k, t, &share, tensor_argument(k, "k"),
+                                           tensor_argument(k, "v"), keys.first, keys.count);
+
+  mask->end = add(b, keys.first, keys.count);
+  mask->first_position = position_of(b, a, t, share.wave_first_row);
+  mask->last_position = position_of(b, a, t, add(b, share.wave_first_row, wave_rows - 1));
+  middle.first_key = add(b, keys.first, share.wave_first_key);
+  const double under_v = product_cycles(t, &t->v), under_k = product_cycles(t, &t->k);
+  middle.softmax = make_softmax(k, real_argument(k), lane_scores(t), under_v / (under_v + under_k));
+  multiply_by_sign(k, &q, real_argument(k));
+
+  const Tile sums = run_pipeline(k, &pipeline, &q, &middle.middle);
+  Items out = tile_items(k, &sums);
+  gather_softmax(k, &middle.softmax, t->key_waves, &out);
+  store_results(k, a, t, &share, &middle.softmax, &out);
+}
+
+static void emit_attention(Builder *b, const Job *job, const Plan *plan) {
+  const Tiling t = fitting_tiling(job);
+  Kernel k = begin_kernel(b, &t.kernel, plan, &plan->launches[0]);
+  attend(&k, &job->problem->attention, &t);
+  end_kernel(&k);
+  if (t.splits > 1)
+    emit_combine(b, job, &t, plan);
+}
+
+const Algorithm attention_algorithm = {check_limits, attention_resources, plan_attention,
+                                       emit_attention};

@@ -1,0 +1,79 @@
+#include "kernels/mask.h"
+
+#include "tile/lanes.h"
+
+#include <math.h>
+
+Band attention_band(const Attention *a) {
+  const bool causal = a->mask == MASK_TOP_LEFT_CAUSAL || a->mask == MASK_BOTTOM_RIGHT_CAUSAL;
+  const int64_t diagonal = a->mask == MASK_TOP_LEFT_CAUSAL ? 0 : a->seq_k - a->seq_q;
+  const int64_t right = a->window_right != NOT_GIVEN ? a->window_right : causal ? 0 : NO_BOUND;
+  Band band = {.keys = a->seq_k};
+  band.has_first = a->window_left != NO_BOUND && a->seq_q - 1 + diagonal - a->window_left > 0;
+  band.has_last = right != NO_BOUND && diagonal + right < a->seq_k - 1;
+  band.first_offset = band.has_first ? (int32_t)(diagonal - a->window_left) : -a->seq_q;
+  band.last_offset = band.has_last ? (int32_t)(diagonal + right) : a->seq_k;
+  return band;
+}
+
+int32_t visible_keys(const Band *band, int32_t position) {
+  const int32_t end = min_i32(position + band->last_offset + 1, band->keys);
+  return max_i32(end - max_i32(position + band->first_offset, 0), 0);
+}
+
+static KeyRange range_between(Builder *b, Value first, Value end) {
+  return (KeyRange){first, maximum(b, sub(b, end, first), 0)};
+}
+
+KeyRange keys_seen(Builder *b, const Band *band, Value first, Value last, int32_t alignment) {
+  Value begin = int32(b, 0), end = int32(b, band->keys);
+  if (band->has_first)
+    begin = bit_and(b, maximum(b, add(b, first, band->first_offset), 0), -alignment);
+  if (band->has_last)
+    end = minimum(b, add(b, last, band->last_offset + 1), end);
+  return range_between(b, begin, end);
+}
+
+KeyRange part_of_range(Builder *b, KeyRange range, int32_t tile, int32_t parts, Value part) {
+  if (parts == 1)
+    return range;
+  const Value length =
+      mul(b, quotient(b, add(b, range.count, parts * tile - 1), parts * tile), tile);
+  const Value skipped = mul(b, part, length);
+  const Value first = add(b, range.first, skipped);
+  return (KeyRange){first, maximum(b, minimum(b, sub(b, range.count, skipped), length), 0)};
+}
+
+/* The last key that a position sees if `side` is GREATER, else the first. */
+static Value edge(Builder *b, const WaveMask *mask, BinaryOp side, Value position) {
+  if (side == LESS)
+    return add(b, position, mask->band.first_offset);
+  const Value last = sub(b, mask->end, 1);
+  return mask->band.has_last ? minimum(b, add(b, position, mask->band.last_offset), last) : last;
+}
+
+static void hide_side(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scores,
+                      Value first_key) {
+  Builder *b = k->b;
+  const int32_t keys = scores->columns * k->geometry.matrix->size;
+  const Value outermost = side == LESS ? first_key : add(b, first_key, keys - 1);
+  const Value tightest =
+      edge(b, mask, side, side == LESS ? mask->last_position : mask->first_position);
+  Variables blocks = {0};
+  CARRY_CELLS(&blocks, scores);
+  const Scope on_edge = begin_if(b, binary(b, side, outermost, tightest), RARELY, &blocks);
+  Items items = tile_items(k, scores);
+  for (int32_t row = 0; row < items.rows; row++) {
+    const Value bound = sub(b, edge(b, mask, side, mask->positions.at[row]), first_key);
+    replace_columns(k, &items, row, side, bound, real(b, -INFINITY));
+  }
+  *scores = items_tile(k, &items);
+  end_if(b, &on_edge);
+}
+
+void hide_keys(Kernel *k, const WaveMask *mask, Tile *scores, Value first_key) {
+  if (mask->band.has_first)
+    hide_side(k, mask, LESS, scores, first_key);
+  if (mask->band.has_last || mask->band.has_first || mask->ragged)
+    hide_side(k, mask, GREATER, scores, first_key);
+}

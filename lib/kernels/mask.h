@@ -1,0 +1,43 @@
+/* The query at position i sees key j iff i + first_offset <= j <= i + last_offset. */
+#ifndef WAVEFUSE_KERNELS_MASK_H
+#define WAVEFUSE_KERNELS_MASK_H
+
+#include "problem/problem.h"
+#include "tile/kernel.h"
+
+/* A bound that could hide no key is left out. */
+typedef struct {
+  bool has_first, has_last;
+  int32_t first_offset, last_offset;
+  int32_t keys;
+} Band;
+
+Band attention_band(const Attention *attention);
+
+/* How many keys the query at this position sees. */
+int32_t visible_keys(const Band *band, int32_t position);
+
+typedef struct {
+  Value first, count;
+} KeyRange;
+
+/* The keys that any position from `first` to `last` sees. It starts at a multiple of `alignment`.
+ */
+KeyRange keys_seen(Builder *b, const Band *band, Value first, Value last, int32_t alignment);
+
+/* One of `parts` stretches of the range, each of whole tiles. */
+KeyRange part_of_range(Builder *b, KeyRange range, int32_t tile, int32_t parts, Value part);
+
+/* What a wave needs in order to hide keys. */
+typedef struct {
+  Band band;
+  bool ragged;                         /* a tile may reach past the end of the range */
+  Value end;                           /* of the range */
+  Value first_position, last_position; /* in the wave */
+  Rows positions;                      /* i32 */
+} WaveMask;
+
+/* Sets the scores of hidden keys to -inf. Only a tile on an edge pays more than a branch. */
+void hide_keys(Kernel *k, const WaveMask *mask, Tile *scores, Value first_key);
+
+#endif

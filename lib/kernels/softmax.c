@@ -1,0 +1,193 @@
+#include "kernels/softmax.h"
+
+#include "tile/lanes.h"
+#include "tile/order.h"
+#include "tile/product.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A weight may reach 2^HEADROOM, which f16 holds with room to spare. */
+static const double HEADROOM = 8;
+
+/* The fast form rounds peak * to_exponent, which shifts the exponents by up to 2^-24 of it. Past
+ * this size every tile takes the exact form instead. */
+static const double LARGEST_OFFSET = 1024;
+
+Scale prepare_scale(Builder *b, Value softmax_scale) {
+  const Value one = real(b, 1), two = real(b, 2), half = real(b, 0.5);
+  const Value is_zero = equal(b, softmax_scale, 0.0);
+  Scale scale = {choose(b, is_zero, one, absolute(b, softmax_scale))};
+  scale.to_exponent = mul(b, scale.magnitude, M_LOG2E);
+  const Value huge = greater(b, scale.magnitude, 0x1p126);
+  scale.shrink = choose(b, huge, two, half);
+  scale.rest = mul(b, mul(b, scale.magnitude, choose(b, huge, half, two)), M_LOG2E);
+  return scale;
+}
+
+/* A row with no key yet has a peak of -inf, and -inf - -inf would be NaN. */
+static Value finite_peak(Builder *b, Value peak) {
+  const Value zero = real(b, 0);
+  return choose(b, equal(b, peak, -INFINITY), zero, peak);
+}
+
+static Value shrunk_peak(Builder *b, const Scale *scale, Value peak) {
+  return negate(b, mul(b, finite_peak(b, peak), scale->shrink));
+}
+
+static Value exact_exponent(Builder *b, const Scale *scale, Value score, Value shrunk) {
+  return mul(b, fused_multiply_add(b, score, scale->shrink, shrunk), scale->rest);
+}
+
+Value exact_weight(Kernel *k, const Scale *scale, Value score, Value peak) {
+  return fast_exp2(k, exact_exponent(k->b, scale, score, shrunk_peak(k->b, scale, peak)));
+}
+
+Value normalizer(Kernel *k, Value total) {
+  const Value zero = real(k->b, 0), inverse = fast_reciprocal(k, total);
+  return choose(k->b, equal(k->b, total, zero), zero, inverse);
+}
+
+Value log_sum_exp(Kernel *k, const Scale *scale, Value peak, Value total) {
+  return fused_multiply_add(k->b, peak, scale->magnitude, mul(k->b, fast_log2(k, total), M_LN2));
+}
+
+Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share) {
+  const IssueCosts *issue = &k->geometry.design->issue;
+  const double all = scores * (SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental);
+  const double maxima_and_fmas = scores * 1.5 * issue->vector;
+  const double early = (all * begin_share - maxima_and_fmas) / issue->transcendental;
+  return (Softmax){prepare_scale(k->b, softmax_scale), (int32_t)fmin(fmax(early, 0), scores)};
+}
+
+void carry_softmax(Softmax *sm, Variables *variables) {
+  Rows *const state[] = {&sm->peak, &sm->total, &sm->offset, &sm->limit};
+  for (int32_t i = 0; i < COUNT_OF(state); i++)
+    carry(variables, state[i]->at, state[i]->count);
+  CARRY_CELLS(variables, &sm->x);
+}
+
+static void find_top(Kernel *k, Softmax *sm, const Items *s) {
+  sm->top.count = s->rows;
+  for (int32_t row = 0; row < s->rows; row++) {
+    sm->top.at[row] = CELL(s, row, 0);
+    for (int32_t i = 1; i < s->columns; i++) {
+      sm->top.at[row] = maximum(k->b, sm->top.at[row], CELL(s, row, i));
+      if (i % 2 == 0 || i + 1 == s->columns)
+        spend_vector(k, 1);
+    }
+  }
+}
+
+static void raise_exponents(Kernel *k, Softmax *sm, int32_t first, int32_t end) {
+  for (int32_t i = first; i < end; i++) {
+    sm->x.at[i] = anchor(k, fast_exp2(k, sm->x.at[i]));
+    spend_transcendental(k);
+  }
+}
+
+/* Makes each row's peak its largest score, and takes the tile's exponents in the exact form. */
+static void move_peak(Kernel *k, Softmax *sm, const Items *s) {
+  Builder *b = k->b;
+  const Scale *scale = &sm->scale;
+  const Value zero = real(b, 0), always = real(b, -INFINITY);
+  const Value room =
+      minimum(b, mul(b, fast_reciprocal(k, scale->to_exponent), HEADROOM), (double)FLT_MAX);
+  sm->x = *s;
+  for (int32_t row = 0; row < s->rows; row++) {
+    const Value peak = sm->peak.at[row] =
+        maximum(b, sm->peak.at[row], across_row(k, MAXIMUM, sm->top.at[row]));
+    const Value offset = negate(b, mul(b, peak, scale->to_exponent));
+    const Value modest = less(b, absolute(b, offset), LARGEST_OFFSET);
+    sm->offset.at[row] = choose(b, modest, offset, zero);
+    sm->limit.at[row] = choose(b, modest, add(b, peak, room), always);
+    const Value shrunk = shrunk_peak(b, scale, peak);
+    for (int32_t i = 0; i < s->columns; i++)
+      CELL(&sm->x, row, i) = exact_exponent(b, scale, CELL(s, row, i), shrunk);
+  }
+  raise_exponents(k, sm, 0, sm->early);
+}
+
+void begin_first_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
+  const Items s = tile_items(k, scores);
+  sm->offset = sm->limit = sm->peak = fill_rows(s.rows, real(k->b, -INFINITY));
+  sm->total = fill_rows(s.rows, real(k->b, 0));
+  find_top(k, sm, &s);
+  move_peak(k, sm, &s);
+}
+
+void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
+  Builder *b = k->b;
+  const Items s = tile_items(k, scores);
+  find_top(k, sm, &s);
+  for (int32_t row = 0; row < s.rows; row++) {
+    const Value passed = lanes_where(k, greater(b, sm->top.at[row], sm->limit.at[row]));
+    sm->passed = row ? bit_or(b, sm->passed, passed) : passed;
+    spend_vector(k, 1);
+  }
+  for (int32_t i = 0; i < s.rows * s.columns; i++) {
+    const Value offset = sm->offset.at[i / s.columns];
+    sm->x.at[i] = anchor(k, fused_multiply_add(b, s.at[i], sm->scale.to_exponent, offset));
+    spend_vector(k, 1);
+  }
+  raise_exponents(k, sm, 0, sm->early);
+}
+
+void scale_rows(Kernel *k, Items *items, const Rows *factors) {
+  for (int32_t i = 0; i < items->rows * items->columns; i++)
+    items->at[i] = mul(k->b, items->at[i], factors->at[i / items->columns]);
+}
+
+/* Brings sums that were taken against the `former` peaks to the present ones. */
+static void rescale(Kernel *k, Softmax *sm, const Rows *former, Items *out) {
+  Rows decay = {former->count};
+  for (int32_t row = 0; row < decay.count; row++) {
+    decay.at[row] = exact_weight(k, &sm->scale, former->at[row], sm->peak.at[row]);
+    sm->total.at[row] = mul(k->b, sm->total.at[row], decay.at[row]);
+  }
+  scale_rows(k, out, &decay);
+}
+
+void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out) {
+  Variables changed = {0};
+  carry_softmax(sm, &changed);
+  CARRY_CELLS(&changed, out);
+  const Scope passed = begin_if(k->b, unequal(k->b, sm->passed, 0), RARELY, &changed);
+  const Rows former = sm->peak;
+  const Items s = tile_items(k, scores);
+  move_peak(k, sm, &s);
+  Items items = tile_items(k, out);
+  rescale(k, sm, &former, &items);
+  *out = items_tile(k, &items);
+  end_if(k->b, &passed);
+}
+
+Operand finish_softmax(Kernel *k, Softmax *sm) {
+  const Items *x = &sm->x;
+  const int32_t step_items = fragment_items(&k->geometry);
+  Operand weights = {x->rows, ceil_div(x->columns, step_items)};
+  raise_exponents(k, sm, sm->early, x->rows * x->columns);
+  for (int32_t row = 0; row < weights.rows; row++) {
+    for (int32_t step = 0; step < weights.columns; step++) {
+      for (int32_t i = step * step_items; i < min_i32((step + 1) * step_items, x->columns); i++) {
+        sm->total.at[row] = add(k->b, sm->total.at[row], CELL(x, row, i));
+        spend_vector(k, 1);
+      }
+      anchor(k, sm->total.at[row]);
+      CELL(&weights, row, step) = pack_fragment(k, x, row, step);
+    }
+  }
+  return weights;
+}
+
+void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Items *out) {
+  for (int32_t row = 0; row < sm->total.count; row++)
+    sm->total.at[row] = across_row(k, ADD, sm->total.at[row]);
+  if (key_waves == 1)
+    return;
+  const Rows own = sm->peak;
+  across_waves(k, MAXIMUM, key_waves, sm->peak.at, sm->peak.count);
+  rescale(k, sm, &own, out);
+  across_waves(k, ADD, key_waves, sm->total.at, sm->total.count);
+  across_waves(k, ADD, key_waves, out->at, out->rows * out->columns);
+}

@@ -1,0 +1,59 @@
+/* Online softmax. A row's weights are e^(scale * (s - peak)), and `total` is their sum so far.
+ *
+ * The peak is some score that the row has seen, within HEADROOM of its largest. It is moved, and
+ * the output rescaled, only in a rare branch. Until then a weight costs one fma and one exp2. */
+#ifndef WAVEFUSE_KERNELS_SOFTMAX_H
+#define WAVEFUSE_KERNELS_SOFTMAX_H
+
+#include "tile/kernel.h"
+
+/* Vector instructions for each score, besides its exp2: an fma, an add, and half each of a
+ * three-way maximum and of a packing conversion. */
+enum { SOFTMAX_INSTRUCTIONS = 3 };
+
+/* The magnitude of softmax_scale, in the forms that exponents need. */
+typedef struct {
+  Value magnitude;    /* 1 for a scale of 0, whose scores are made 0 */
+  Value to_exponent;  /* magnitude * log2(e), which may overflow */
+  Value shrink, rest; /* factors of it such that (s - peak) * shrink does not */
+} Scale;
+
+Scale prepare_scale(Builder *b, Value softmax_scale);
+
+/* The weight of a score, right for any finite values; 0 if the score is -inf. */
+Value exact_weight(Kernel *k, const Scale *scale, Value score, Value peak);
+
+/* 1 / total, or 0 for a row with no key. */
+Value normalizer(Kernel *k, Value total);
+
+Value log_sum_exp(Kernel *k, const Scale *scale, Value peak, Value total);
+
+typedef struct {
+  Scale scale;
+  int32_t early; /* how many of the exponents `begin_softmax` raises */
+  Rows peak;     /* -inf until the row sees a key */
+  Rows total;    /* of the lane's own items */
+  Rows offset;   /* the fma's addend */
+  Rows limit;    /* a score above it takes the rare branch */
+  Items x;       /* exponents, the early ones already raised */
+  Rows top;      /* of the lane's items in the newest tile */
+  Value passed;  /* lanes where it is above the limit */
+} Softmax;
+
+/* `begin_share` is the part of the work that should fall to `begin_softmax`. */
+Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share);
+
+void carry_softmax(Softmax *sm, Variables *variables);
+
+/* For each tile: begin, correct, finish. For the first, one call does for the first two. */
+void begin_first_softmax(Kernel *k, Softmax *sm, const Tile *scores);
+void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores);
+void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out);
+Operand finish_softmax(Kernel *k, Softmax *sm);
+
+/* Gives every lane its rows' whole totals, and folds in the waves that took other keys. */
+void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Items *out);
+
+void scale_rows(Kernel *k, Items *items, const Rows *factors);
+
+#endif

@@ -1,0 +1,55 @@
+/* How out = f(Q.K^T).V is cut up among workgroups and waves, and what that costs. */
+#ifndef WAVEFUSE_KERNELS_TILING_H
+#define WAVEFUSE_KERNELS_TILING_H
+
+#include "kernels/kernels.h"
+#include "tile/product.h"
+
+/* A head is one K and one V, with all the rows of Q that use them. */
+typedef struct {
+  DType type;
+  int64_t heads;
+  int32_t rows, keys, depth, values;
+  Axis k_contiguous, v_contiguous;
+  int32_t keys_per_row;      /* that a row sees, on average */
+  int32_t keys_spanned;      /* by the busiest row */
+  double keys_per_extra_row; /* that each further row of a tile adds */
+  int32_t item_cycles;       /* of vector work for each score */
+} TwoProducts;
+
+typedef struct {
+  TwoProducts sizes;
+  KernelSpec kernel;
+  FeedSpec k, v;
+  int32_t tile_rows, lane_rows; /* of a workgroup; of a lane */
+  int32_t row_waves, key_waves;
+  int32_t row_tiles, value_tiles, splits;
+  int32_t section_heads; /* whose K and V the L2 caches can hold at once */
+  int32_t v_lds_offset;
+  int32_t copies_in_flight;
+
+  /* Half the waves run a phase behind the rest: one half computes while the other reads LDS. */
+  bool staggered;
+} Tiling;
+
+WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Tiling *tiling,
+                       Resources *resources);
+
+static inline int64_t workgroup_count(const Tiling *t) {
+  return t->sizes.heads * t->row_tiles * t->value_tiles * t->splits;
+}
+
+/* Cycles that a wave's product with one tile of the feed holds the matrix pipe. */
+static inline int32_t product_cycles(const Tiling *t, const FeedSpec *feed) {
+  const Geometry *g = &t->kernel.geometry;
+  return t->lane_rows * feed_fragments(g, feed) * step_cycles(g);
+}
+
+static inline int32_t lane_scores(const Tiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  return t->lane_rows * blocks_in(g, t->k.wave_tile[OUTER]) * block_items(g);
+}
+
+double estimate_cycles(const Job *job, const Tiling *tiling);
+
+#endif

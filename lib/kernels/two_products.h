@@ -1,0 +1,47 @@
+/* The loop of out = f(Q.K^T).V over tiles of keys. What f is, a `Middle` says.
+ *
+ * Step j has two halves. Each is a product, with half of f for a neighbouring tile under it:
+ *
+ *   S[j+1] = Q.K[j+1]^T    hides the finish of P[j] = f(S[j])
+ *   out += P[j].V[j]       hides the beginning of f(S[j+1])
+ */
+#ifndef WAVEFUSE_KERNELS_TWO_PRODUCTS_H
+#define WAVEFUSE_KERNELS_TWO_PRODUCTS_H
+
+#include "kernels/tiling.h"
+
+/* The part of the problem that falls to this workgroup, and to this wave. */
+typedef struct {
+  Value head, split, first_row, first_value;
+  Value wave_first_row;
+  Value key_wave, wave_first_key; /* the latter within each tile */
+} Share;
+
+/* Later rows go first if they have more to do, so that the grid ends with short workgroups. */
+Share find_share(Kernel *k, const Tiling *tiling, bool later_rows_first);
+
+typedef struct Middle Middle;
+
+/* Only `begin` and `finish` run under a product, and they may not branch. */
+struct Middle {
+  void (*adjust)(Kernel *k, Middle *self, Tile *scores, Value tile);
+  void (*begin_first)(Kernel *k, Middle *self, const Tile *scores);
+  void (*begin)(Kernel *k, Middle *self, const Tile *scores);
+  void (*correct)(Kernel *k, Middle *self, const Tile *scores, Tile *out);
+  Operand (*finish)(Kernel *k, Middle *self);
+  void (*carry)(Middle *self, Variables *variables);
+};
+
+typedef struct {
+  const Tiling *tiling;
+  Feed keys, values;
+  Value tiles; /* one is visited even if this is 0 */
+} Pipeline;
+
+/* Starts the first copies of `key_count` keys. `k_tensor` and `v_tensor` hold all heads. */
+Pipeline start_pipeline(Kernel *k, const Tiling *tiling, const Share *share, Value k_tensor,
+                        Value v_tensor, Value first_key, Value key_count);
+
+Tile run_pipeline(Kernel *k, const Pipeline *pipeline, const Operand *q, Middle *middle);
+
+#endif

@@ -1,0 +1,160 @@
+#include "passes/codegen.h"
+
+#include "passes/link.h"
+#include "passes/shim.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Object.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <mlir-c/Target/LLVMIR.h>
+#include <threads.h>
+
+/* Owns what LLVM allocates for one compilation. */
+typedef struct {
+  LLVMContextRef context;
+  LLVMModuleRef module;
+  LLVMTargetMachineRef machine;
+  LLVMMemoryBufferRef output;
+  char *message;
+} Llvm;
+
+static void initialize_llvm(void) {
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmPrinter();
+  LLVMInitializeAMDGPUAsmParser();
+}
+
+/* LLVM's own handler would print the error and end the process. */
+static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *cx) {
+  if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+    return;
+  char *text = LLVMGetDiagInfoDescription(diagnostic);
+  record_failure(cx, WF_INTERNAL, "LLVM: %s", text);
+  LLVMDisposeMessage(text);
+}
+
+static WfStatus translate(Context *cx, MlirOperation gpu_module, const Arch *arch, int32_t level,
+                          Llvm *llvm) {
+  LLVMTargetRef target;
+  if (LLVMGetTargetFromTriple(arch->triple, &target, &llvm->message))
+    return fail(cx, WF_SYSTEM, "LLVM: %s", llvm->message);
+  const Line features = llvm_features(arch);
+  llvm->machine =
+      LLVMCreateTargetMachine(target, arch->triple, arch->chip->name, features.text,
+                              (LLVMCodeGenOptLevel)level, LLVMRelocPIC, LLVMCodeModelDefault);
+  llvm->module = mlirTranslateModuleToLLVMIR(gpu_module, llvm->context);
+  if (!llvm->module)
+    return fail(cx, WF_INVALID, "the gpu.module does not translate to LLVM IR");
+  LLVMSetTarget(llvm->module, arch->triple);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(llvm->machine);
+  LLVMSetModuleDataLayout(llvm->module, layout);
+  LLVMDisposeTargetData(layout);
+
+  /* A function's own features replace the machine's. */
+  static const char key[] = "target-features";
+  for (LLVMValueRef f = LLVMGetFirstFunction(llvm->module); f; f = LLVMGetNextFunction(f)) {
+    LLVMAttributeRef own =
+        LLVMGetStringAttributeAtIndex(f, LLVMAttributeFunctionIndex, key, sizeof key - 1);
+    if (!own || !*features.text)
+      continue;
+    unsigned length;
+    const char *text = LLVMGetStringAttributeValue(own, &length);
+    LLVMAddTargetDependentFunctionAttr(
+        f, key, format_line("%.*s,%s", (int32_t)length, text, features.text).text);
+  }
+  return WF_OK;
+}
+
+static WfStatus optimize(Context *cx, int32_t level, const Llvm *llvm) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error =
+      LLVMRunPasses(llvm->module, format_line("default<O%d>", level).text, llvm->machine, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (error) {
+    char *text = LLVMGetErrorMessage(error);
+    record_failure(cx, WF_INTERNAL, "LLVM: %s", text);
+    LLVMDisposeErrorMessage(text);
+  }
+  return cx->status;
+}
+
+/* Our kernels have no stack, so any scratch in a kernel descriptor holds spills. */
+static void warn_of_spills(MlirOperation gpu_module, const Problem *problem, const Llvm *llvm) {
+  enum { SCRATCH_SIZE_OFFSET = 4 };
+  char *message = NULL;
+  LLVMBinaryRef object = LLVMCreateBinary(llvm->output, NULL, &message);
+  LLVMDisposeMessage(message);
+  if (!object)
+    return;
+  LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(object);
+  LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(object);
+  for (; !LLVMObjectFileIsSymbolIteratorAtEnd(object, symbol); LLVMMoveToNextSymbol(symbol)) {
+    const char *extension = strrchr(LLVMGetSymbolName(symbol), '.');
+    if (!extension || !same_text(extension, ".kd"))
+      continue;
+    LLVMMoveToContainingSection(section, symbol);
+    uint32_t scratch;
+    memcpy(&scratch,
+           LLVMGetSectionContents(section) + LLVMGetSymbolAddress(symbol) + SCRATCH_SIZE_OFFSET,
+           sizeof scratch);
+    if (scratch)
+      emit_warning(mlirOperationGetLocation(gpu_module),
+                   format_line("perf config '%s' spills %u bytes a lane, which is slow",
+                               problem->perf_config, scratch)
+                       .text);
+  }
+  LLVMDisposeSectionIterator(section);
+  LLVMDisposeSymbolIterator(symbol);
+  LLVMDisposeBinary(object);
+}
+
+static WfStatus generate(Context *cx, MlirOperation gpu_module, const CompileOptions *options,
+                         CodeFormat format, Llvm *llvm, Bytes *code) {
+  Problem problem;
+  Arch arch;
+  TRY(read_unit_problem(cx, gpu_module, &problem));
+  TRY(check_problem_is_supported(cx, &problem, &arch));
+  if (format == CODE_PTX)
+    return fail(cx, WF_UNSUPPORTED, "ptx is not supported: %s is an AMD chip", arch.chip->name);
+  if (options->opt_level > 3)
+    return fail(cx, WF_INVALID, "the optimization level must be from 0 to 3");
+  TRY(translate(cx, gpu_module, &arch, options->opt_level, llvm));
+  if (LLVMVerifyModule(llvm->module, LLVMReturnStatusAction, &llvm->message))
+    return fail(cx, WF_INTERNAL, "LLVM: %s", llvm->message);
+  LLVMDisposeMessage(llvm->message);
+  llvm->message = NULL;
+  TRY(optimize(cx, options->opt_level, llvm));
+  if (format == CODE_LLVM) {
+    llvm->message = LLVMPrintModuleToString(llvm->module);
+    *code = copy_bytes(cx, llvm->message, strlen(llvm->message));
+    return cx->status;
+  }
+  const LLVMCodeGenFileType file_type = format == CODE_ASM ? LLVMAssemblyFile : LLVMObjectFile;
+  if (LLVMTargetMachineEmitToMemoryBuffer(llvm->machine, llvm->module, file_type, &llvm->message,
+                                          &llvm->output))
+    return fail(cx, WF_INTERNAL, "LLVM: %s", llvm->message);
+  *code = copy_bytes(cx, LLVMGetBufferStart(llvm->output), LLVMGetBufferSize(llvm->output));
+  if (cx->status != WF_OK || format == CODE_ASM)
+    return cx->status;
+  warn_of_spills(gpu_module, &problem, llvm);
+  return link_code_object(cx, options->lld, *code, code);
+}
+
+WfStatus generate_code(Context *cx, MlirOperation gpu_module, const CompileOptions *options,
+                       CodeFormat format, Bytes *code) {
+  static once_flag once = ONCE_FLAG_INIT;
+  call_once(&once, initialize_llvm);
+  Llvm llvm = {LLVMContextCreate()};
+  LLVMContextSetDiagnosticHandler(llvm.context, on_diagnostic, cx);
+  const WfStatus status = generate(cx, gpu_module, options, format, &llvm, code);
+  LLVMDisposeMessage(llvm.message);
+  LLVMDisposeMemoryBuffer(llvm.output);
+  LLVMDisposeModule(llvm.module);
+  LLVMDisposeTargetMachine(llvm.machine);
+  LLVMContextDispose(llvm.context);
+  return status;
+}

@@ -1,0 +1,16 @@
+/* From a gpu.module to code, through LLVM's C API and lld. It needs no ROCm. */
+#ifndef WAVEFUSE_PASSES_CODEGEN_H
+#define WAVEFUSE_PASSES_CODEGEN_H
+
+#include "passes/passes.h"
+
+typedef enum { CODE_NONE, CODE_LLVM, CODE_ASM, CODE_HSACO, CODE_PTX } CodeFormat;
+
+/* A code object whose kernels spill draws a warning at the unit's location. */
+WfStatus generate_code(Context *cx, MlirOperation gpu_module, const CompileOptions *options,
+                       CodeFormat format, Bytes *code);
+
+/* The code object of a gpu.binary. It lives as long as the MLIR context. */
+WfStatus binary_code_object(Context *cx, MlirOperation gpu_binary, Bytes *code);
+
+#endif

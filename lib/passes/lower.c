@@ -1,0 +1,101 @@
+#include "ir/control.h"
+#include "passes/host.h"
+#include "passes/passes.h"
+#include "tuning/select.h"
+
+#include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/Dialect/Arith.h>
+#include <mlir-c/Dialect/Bufferization.h>
+#include <mlir-c/Dialect/GPU.h>
+#include <mlir-c/Dialect/LLVM.h>
+#include <mlir-c/Dialect/MemRef.h>
+#include <mlir-c/Dialect/ROCDL.h>
+#include <stdio.h>
+
+static MlirDialectHandle (*const output_dialects[])(void) = {
+    mlirGetDialectHandle__arith__,  mlirGetDialectHandle__bufferization__,
+    mlirGetDialectHandle__gpu__,    mlirGetDialectHandle__llvm__,
+    mlirGetDialectHandle__memref__, mlirGetDialectHandle__rocdl__};
+
+void add_output_dialects(MlirDialectRegistry registry) {
+  for (int32_t i = 0; i < COUNT_OF(output_dialects); i++)
+    mlirDialectHandleInsertDialect(output_dialects[i](), registry);
+}
+
+void load_output_dialects(MlirContext context) {
+  for (int32_t i = 0; i < COUNT_OF(output_dialects); i++)
+    mlirDialectHandleLoadDialect(output_dialects[i](), context);
+}
+
+/* A name whose gpu.module would clash with no symbol of the module. */
+static Line free_name(MlirOperation module, MlirOperation op) {
+  const MlirSymbolTable symbols = mlirSymbolTableCreate(module);
+  const Line base = unit_name(op);
+  Line name = base;
+  for (int32_t serial = 1;; serial++) {
+    const Line symbol = format_line("%s_module", name.text);
+    if (mlirOperationIsNull(
+            mlirSymbolTableLookup(symbols, mlirStringRefCreateFromCString(symbol.text))))
+      break;
+    name = format_line("%s_%d", base.text, serial);
+  }
+  mlirSymbolTableDestroy(symbols);
+  return name;
+}
+
+static MlirOperation emit_gpu_module(Builder *b, const Job *job, const Plan *plan, Bytes plan_json,
+                                     const char *symbol) {
+  Attributes attributes = {b->context};
+  add_attribute(&attributes, "sym_name", string_attribute(b, symbol));
+  add_attribute(&attributes, OPERATION_ATTRIBUTE, string_attribute(b, ops[job->problem->op]->name));
+  add_attribute(&attributes, PROBLEM_ATTRIBUTE, problem_dictionary(b->context, job->problem));
+  add_attribute(&attributes, PLAN_ATTRIBUTE, string_attribute(b, plan_json.data));
+  const MlirBlock body = make_block(b, NULL, 0);
+  const MlirOperation gpu_module =
+      emit_operation(b, &(Operation){"gpu.module", .attribute_count = attributes.count,
+                                     .attributes = attributes.items, .body = body});
+  b->block = body;
+  algorithm_for(job->problem)->emit(b, job, plan);
+  return gpu_module;
+}
+
+WfStatus lower_op(Context *cx, MlirOperation *unit, const CompileOptions *options) {
+  (void)options;
+  const MlirOperation op = *unit;
+  if (unit_stage(op) != STAGE_OP)
+    return WF_OK;
+  Problem problem;
+  Job job;
+  TRY(read_unit_problem(cx, op, &problem));
+  if (!*problem.perf_config)
+    return fail(cx, WF_INVALID, "the op has no perf_config: run wavefuse-select-config first");
+  if (!mlirOperationIsNull(enclosing(op, "gpu.module")) ||
+      !mlirOperationIsNull(enclosing(op, "gpu.launch")))
+    return fail(cx, WF_INVALID, "the op launches kernels, so it cannot be inside device code");
+  TRY(make_job(cx, &problem, &job));
+
+  Plan *plan = allocate(cx, 1, sizeof *plan);
+  Builder *b = allocate(cx, 1, sizeof *b);
+  if (!plan || !b)
+    return WF_SYSTEM;
+  const MlirOperation module = enclosing(op, "builtin.module");
+  const Line name = free_name(module, op), symbol = format_line("%s_module", name.text);
+  snprintf(plan->arch, sizeof plan->arch, "%s", job.chip->name);
+  plan->tensors = problem_tensors(&problem);
+  algorithm_for(&problem)->plan(&job, name.text, plan);
+  Bytes plan_json;
+  TRY(print_plan(cx, plan, true, &plan_json));
+
+  start_builder(b, mlirOperationGetLocation(op),
+                mlirModuleGetBody(mlirModuleFromOperation(module)));
+  *unit = emit_gpu_module(b, &job, plan, plan_json, symbol.text);
+  set_attribute(module, "gpu.container_module", mlirUnitAttrGet(b->context));
+  if (!mlirAttributeIsNull(get_attribute(op, HARNESS_ATTRIBUTE)))
+    set_attribute(*unit, HARNESS_ATTRIBUTE, get_attribute(op, HARNESS_ATTRIBUTE));
+
+  b->block = mlirOperationGetBlock(op);
+  b->before = op;
+  emit_host_code(b, op, plan, symbol.text);
+  mlirOperationDestroy(op);
+  return WF_OK;
+}

@@ -1,0 +1,37 @@
+/* What mlir-opt looks for in a plugin. The structs mirror its PassPluginLibraryInfo and
+ * DialectPluginLibraryInfo. */
+#include "passes/passes.h"
+#include "passes/shim.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+enum { PLUGIN_API_VERSION = 1 };
+
+typedef struct {
+  uint32_t api_version;
+  const char *name, *version;
+  void (*register_passes)(void);
+} PassPlugin;
+
+typedef struct {
+  uint32_t api_version;
+  const char *name, *version;
+  void (*register_dialects)(void *registry);
+} DialectPlugin;
+
+EXPORTED PassPlugin mlirGetPassPluginInfo(void);
+EXPORTED DialectPlugin mlirGetDialectPluginInfo(void);
+
+/* The passes too, so that --load-dialect-plugin alone is enough. */
+static void register_everything(void *registry) {
+  register_dialect((MlirDialectRegistry){registry});
+  register_passes();
+}
+
+PassPlugin mlirGetPassPluginInfo(void) {
+  return (PassPlugin){PLUGIN_API_VERSION, "wavefuse", WAVEFUSE_VERSION, register_passes};
+}
+
+DialectPlugin mlirGetDialectPluginInfo(void) {
+  return (DialectPlugin){PLUGIN_API_VERSION, "wavefuse", WAVEFUSE_VERSION, register_everything};
+}

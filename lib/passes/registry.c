@@ -1,0 +1,115 @@
+/* The unit passes as MLIR passes, and the pipeline that chains them. */
+#include "passes/passes.h"
+#include "passes/shim.h"
+
+#include <mlir-c/Diagnostics.h>
+#include <threads.h>
+
+#define AT(member) offsetof(CompileOptions, member)
+
+const Field compile_fields[] = {
+    {"arch", FIELD_TEXT, AT(arch), "", "the chip, for ops that name none"},
+    {"O", FIELD_INTEGER, AT(opt_level), "3", "optimization level, 0 to 3", .aliases = {"gO"}},
+    {"lld", FIELD_TEXT, AT(lld), WAVEFUSE_LLD, "the linker: ld.lld of the same LLVM"},
+    {0},
+};
+
+static const PassOption select_options[] = {{"arch", "", "the chip, for ops that name none"}, {0}};
+static const PassOption no_options[] = {{0}};
+static const PassOption serialize_options[] = {
+    {"O", "3", "optimization level, 0 to 3"}, {"lld", WAVEFUSE_LLD, "the linker"}, {0}};
+
+static WfStatus run_on_units(Context *cx, MlirOperation module, UnitPass *pass,
+                             const CompileOptions *options, MlirLocation *place) {
+  Units units;
+  TRY(find_units(cx, module, &units));
+  for (int32_t i = 0; i < units.count; i++) {
+    *place = mlirOperationGetLocation(units.items[i]);
+    TRY(pass(cx, &units.items[i], options));
+  }
+  return WF_OK;
+}
+
+static bool run_pass(MlirOperation module, UnitPass *pass, const PassOption *names,
+                     const char *const *values) {
+  Context cx = {0};
+  CompileOptions options;
+  set_defaults(compile_fields, &options);
+  for (int32_t i = 0; names[i].name; i++)
+    parse_field(&cx, find_field(compile_fields, names[i].name), values[i], &options);
+  MlirLocation place = mlirOperationGetLocation(module);
+  if (cx.status != WF_OK || run_on_units(&cx, module, pass, &options, &place) != WF_OK)
+    mlirEmitError(place, cx.message);
+  release_context(&cx);
+  return cx.status == WF_OK;
+}
+
+static bool run_select(MlirOperation module, const char *const *values) {
+  return run_pass(module, select_config, select_options, values);
+}
+
+static bool run_lower(MlirOperation module, const char *const *values) {
+  return run_pass(module, lower_op, no_options, values);
+}
+
+static bool run_serialize(MlirOperation module, const char *const *values) {
+  return run_pass(module, serialize_kernels, serialize_options, values);
+}
+
+static const PassInfo passes[] = {
+    {"wavefuse-select-config", "Give each wavefuse op an arch and a perf config that fits",
+     select_options, add_output_dialects, run_select},
+    {"wavefuse-lower", "Lower each wavefuse op to a gpu.module and host code that launches it",
+     no_options, add_output_dialects, run_lower},
+    {"wavefuse-serialize", "Compile each of wavefuse's gpu.modules to a gpu.binary",
+     serialize_options, add_output_dialects, run_serialize},
+};
+
+static bool takes_option(const PassInfo *pass, const char *setting) {
+  for (const PassOption *option = pass->options; option->name; option++) {
+    const char *rest = after_prefix(setting, option->name);
+    if (rest && *rest == '=')
+      return true;
+  }
+  return false;
+}
+
+/* MLIR reports a bad option itself, and nothing else can fail. */
+static void ignore_text(MlirStringRef text, void *unused) {
+  (void)text;
+  (void)unused;
+}
+
+/* Hands each setting to the pass that has it. The first pass gets the rest, and refuses them. */
+static bool build_pipeline(MlirOpPassManager manager, MlirStringRef options) {
+  Line settings[COUNT_OF(passes)] = {0}, words = {""};
+  append_to_line(options, &words);
+  for (char *rest = words.text; rest;) {
+    const char *setting = strsep(&rest, " ");
+    int32_t owner = COUNT_OF(passes) - 1;
+    while (owner > 0 && !takes_option(&passes[owner], setting))
+      owner--;
+    if (*setting)
+      APPEND(settings[owner].text, "%s ", setting);
+  }
+  for (int32_t i = 0; i < COUNT_OF(passes); i++) {
+    const Line text = format_line("%s{%s}", passes[i].name, settings[i].text);
+    if (mlirLogicalResultIsFailure(mlirOpPassManagerAddPipeline(
+            manager, mlirStringRefCreateFromCString(text.text), ignore_text, NULL)))
+      return false;
+  }
+  return true;
+}
+
+static void register_all(void) {
+  for (int32_t i = 0; i < COUNT_OF(passes); i++)
+    register_pass(&passes[i]);
+  register_pipeline("wavefuse-pipeline",
+                    "Compile each wavefuse op to a gpu.binary; takes the options of its passes",
+                    build_pipeline);
+}
+
+void register_passes(void) {
+  static once_flag once = ONCE_FLAG_INIT;
+  call_once(&once, register_all);
+}

@@ -1,0 +1,113 @@
+#include "passes/shim.h"
+
+#include <deque>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+#include <mlir/Pass/Pass.h>
+#include <mlir/Transforms/InliningUtils.h>
+
+using namespace mlir;
+
+namespace {
+
+class PassInC final : public Pass {
+public:
+  explicit PassInC(const ::PassInfo *row)
+      : Pass(TypeID::getFromOpaquePointer(row), StringRef("builtin.module")), info(row) {
+    for (const PassOption *option = info->options; option->name; ++option)
+      options.emplace_back(*this, option->name, llvm::cl::desc(option->help),
+                           llvm::cl::init(option->initial));
+  }
+
+  StringRef getName() const override { return info->name; }
+  StringRef getArgument() const override { return info->name; }
+  StringRef getDescription() const override { return info->help; }
+  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<PassInC>(info); }
+
+  bool canScheduleOn(RegisteredOperationName name) const override {
+    return name.getStringRef() == getOpName();
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    info->add_dialects(wrap(&registry));
+  }
+
+  void runOnOperation() override {
+    SmallVector<const char *> values;
+    for (const auto &option : options)
+      values.push_back(option.c_str());
+    if (!info->run(wrap(getOperation()), values.data()))
+      signalPassFailure();
+  }
+
+private:
+  const ::PassInfo *info;
+  std::deque<Option<std::string>> options;
+};
+
+template <int Index>
+struct PureOp
+    : Op<PureOp<Index>, OpTrait::VariadicRegions, OpTrait::VariadicResults,
+         OpTrait::VariadicOperands, OpTrait::IsIsolatedFromAbove, ConditionallySpeculatable::Trait,
+         OpTrait::AlwaysSpeculatableImplTrait, MemoryEffectOpInterface::Trait> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PureOp)
+  using PureOp::Op::Op;
+  static StringRef getOperationName() { return dialect_op_names[Index]; }
+  static ArrayRef<StringRef> getAttributeNames() { return {}; }
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> & /*none*/) {}
+  LogicalResult verify() { return success(verify_op(wrap(this->getOperation()))); }
+};
+
+struct YieldOp : Op<YieldOp, OpTrait::ZeroRegions, OpTrait::ZeroResults, OpTrait::VariadicOperands,
+                    OpTrait::IsTerminator> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(YieldOp)
+  using Op::Op;
+  static StringRef getOperationName() { return "wavefuse.yield"; }
+  static ArrayRef<StringRef> getAttributeNames() { return {}; }
+  LogicalResult verify() { return success(verify_yield(wrap(getOperation()))); }
+};
+
+// Without it, --inline leaves alone every function that holds one of our ops.
+struct Inliner final : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const override { return true; }
+};
+
+struct WavefuseDialect final : Dialect {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(WavefuseDialect)
+  static StringRef getDialectNamespace() { return "wavefuse"; }
+
+  explicit WavefuseDialect(MLIRContext *owner)
+      : Dialect(getDialectNamespace(), owner, TypeID::get<WavefuseDialect>()) {
+    addOps(std::make_integer_sequence<int, DIALECT_OPS>());
+    addInterfaces<Inliner>();
+  }
+
+  template <int... Index> void addOps(std::integer_sequence<int, Index...> /*indices*/) {
+    addOperations<YieldOp, PureOp<Index>...>();
+  }
+};
+
+} // namespace
+
+void register_dialect(MlirDialectRegistry registry) { unwrap(registry)->insert<WavefuseDialect>(); }
+
+void register_pass(const ::PassInfo *pass) {
+  registerPass([pass] { return std::make_unique<PassInC>(pass); });
+}
+
+void register_pipeline(const char *name, const char *help,
+                       bool (*build)(MlirOpPassManager manager, MlirStringRef options)) {
+  registerPassPipeline(
+      name, help,
+      [build](OpPassManager &manager, StringRef options, auto /*on_error*/) {
+        return success(build(wrap(&manager), wrap(options)));
+      },
+      [](auto show) { show(detail::PassOptions()); });
+}
+
+void emit_warning(MlirLocation location, const char *message) {
+  emitWarning(unwrap(location), message);
+}

@@ -1,0 +1,39 @@
+/* What C cannot do through MLIR's C API: register ops and passes, and emit warnings. */
+#ifndef WAVEFUSE_PASSES_SHIM_H
+#define WAVEFUSE_PASSES_SHIM_H
+
+#include <mlir-c/IR.h>
+#include <mlir-c/Pass.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+  const char *name, *initial, *help;
+} PassOption;
+
+typedef struct {
+  const char *name, *help;
+  const PassOption *options; /* ends with a row that has no name */
+  void (*add_dialects)(MlirDialectRegistry registry);
+  bool (*run)(MlirOperation module, const char *const *option_values);
+} PassInfo;
+
+void register_dialect(MlirDialectRegistry registry);
+void register_pass(const PassInfo *pass);
+void register_pipeline(const char *name, const char *help,
+                       bool (*build)(MlirOpPassManager manager, MlirStringRef options));
+void emit_warning(MlirLocation location, const char *message);
+
+/* Provided by C. */
+enum { DIALECT_OPS = 1 };
+extern const char *const dialect_op_names[DIALECT_OPS];
+bool verify_op(MlirOperation op);
+bool verify_yield(MlirOperation op);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,98 @@
+#include "problem/problem.h"
+
+#include <stdio.h>
+
+#define AT(member) offsetof(Problem, member)
+
+const Op *const ops[OP_COUNT] = {[OP_ATTENTION] = &attention_op};
+
+const Field target_fields[] = {
+    {"arch", FIELD_TEXT, AT(arch), "", "the chip, as [TRIPLE:]gfx950[:FEATURE+|-]", .uses = ON_OP},
+    {"num_cu", FIELD_INTEGER, AT(compute_units), NULL, "compute units, if not the full chip's", 1,
+     .uses = ON_OP},
+    {"num_chiplets", FIELD_INTEGER, AT(chiplets), NULL, "chiplets, if not the full chip's", 1,
+     .uses = ON_OP},
+    {"perf_config", FIELD_TEXT, AT(perf_config), "", "use this config, not the default",
+     .uses = ON_OP},
+    {0},
+};
+
+Problem default_problem(OpKind op) {
+  Problem problem = {.op = op};
+  set_defaults(target_fields, &problem);
+  for (OpKind each = 0; each < OP_COUNT; each++)
+    set_defaults(ops[each]->fields, &problem);
+  return problem;
+}
+
+WfStatus check_problem(Context *cx, Problem *problem) {
+  const Op *op = ops[problem->op];
+  for (const Field *field = op->fields; field->name; field++)
+    if (field->uses & REQUIRED && field_is_default(field, problem))
+      return fail(cx, WF_INVALID, "%s needs -%s", op->name, field->name);
+  Arch arch;
+  if (*problem->arch)
+    TRY(parse_arch(cx, problem->arch, &arch));
+  TRY(op->normalize(cx, problem));
+  const Tensors tensors = problem_tensors(problem);
+  for (int32_t i = 0; i < tensors.count; i++)
+    TRY(check_tensor_size(cx, &tensors.items[i]));
+  return WF_OK;
+}
+
+static WfStatus problem_arch(Context *cx, const Problem *problem, Arch *arch) {
+  return *problem->arch ? parse_arch(cx, problem->arch, arch)
+                        : fail(cx, WF_INVALID, "no arch is set");
+}
+
+WfStatus check_problem_is_supported(Context *cx, const Problem *problem, Arch *arch) {
+  const Op *op = ops[problem->op];
+  TRY(problem_arch(cx, problem, arch));
+  TRY(check_arch_is_supported(cx, arch));
+  for (const Field *field = op->fields; field->name; field++)
+    if (field->uses & NOT_BUILT && !field_is_default(field, problem))
+      return fail(cx, WF_UNSUPPORTED, "%s %s is not supported yet", field->name,
+                  field_text(field, problem).text);
+  if (!find_matrix_instruction(arch->chip, problem->type, 0))
+    return fail(cx, WF_UNSUPPORTED, "%s %s is not supported on %s", dtype_name(problem->type),
+                op->name, arch->chip->name);
+  return WF_OK;
+}
+
+Tensors problem_tensors(const Problem *problem) {
+  Tensors tensors = {0};
+  ops[problem->op]->list_tensors(problem, &tensors);
+  return tensors;
+}
+
+void add_tensor(Tensors *tensors, const char *name, Role role, DType type, int32_t rank,
+                const int64_t *shape) {
+  Tensor *tensor = &tensors->items[tensors->count++];
+  *tensor = (Tensor){.dtype = type, .role = role, .rank = rank};
+  snprintf(tensor->name, sizeof tensor->name, "%s", name);
+  memcpy(tensor->shape, shape, rank * sizeof *shape);
+}
+
+void add_matrices(Tensors *tensors, const char *name, Role role, DType type, int64_t count,
+                  int64_t rows, int64_t columns, bool transposed) {
+  const int64_t shape[] = {count, transposed ? columns : rows, transposed ? rows : columns};
+  add_tensor(tensors, name, role, type, COUNT_OF(shape), shape);
+}
+
+WfStatus tuning_key(Context *cx, const Problem *problem, Line *key) {
+  Arch arch;
+  TRY(problem_arch(cx, problem, &arch));
+  *key = format_line("%s\t%d\t%d", problem->arch,
+                     problem->compute_units ? problem->compute_units : arch.chip->smallest_part_cus,
+                     problem->chiplets ? problem->chiplets : arch.chip->chiplets);
+  const Op *op = ops[problem->op];
+  Problem keyed = *problem;
+  op->prepare_key(&keyed);
+  char separator = '\t';
+  for (const Field *field = op->fields; field->name; field++)
+    if (field->uses & IN_KEY || (field->uses & IN_KEY_IF_SET && !field_is_default(field, &keyed))) {
+      APPEND(key->text, "%c-%s %s", separator, field->name, field_text(field, &keyed).text);
+      separator = ' ';
+    }
+  return WF_OK;
+}

@@ -1,0 +1,97 @@
+/* What is to be computed, and for which chip. */
+#ifndef WAVEFUSE_PROBLEM_PROBLEM_H
+#define WAVEFUSE_PROBLEM_PROBLEM_H
+
+#include "support/field.h"
+#include "support/tensor.h"
+#include "target/target.h"
+
+typedef enum { OP_ATTENTION, OP_COUNT } OpKind;
+
+/* The values are Composable Kernel's, and users' IR holds them. */
+typedef enum {
+  MASK_NONE = 0,
+  MASK_TOP_LEFT_CAUSAL = 1,
+  MASK_BOTTOM_RIGHT_CAUSAL = 2,
+  MASK_GENERIC = 3,
+} MaskType;
+
+enum { NO_BOUND = -1 };
+
+typedef struct {
+  int32_t heads_q, heads_kv, seq_q, seq_k, dim_qk, dim_v;
+  bool trans_q, trans_k, trans_v, trans_bias;
+  bool causal; /* the same as MASK_TOP_LEFT_CAUSAL */
+  MaskType mask;
+  int32_t window_left, window_right; /* window_right is NOT_GIVEN where it is the mask's default */
+  double softmax_scale;
+  bool return_lse;
+  DType lse_type; /* DTYPE_NONE where it is the operands' */
+  int32_t split_kv, sliding_window;
+  bool with_scale, with_bias;
+} Attention;
+
+typedef struct {
+  OpKind op;
+  const char *arch, *perf_config;  /* empty until chosen */
+  int32_t compute_units, chiplets; /* 0 unless given */
+  DType type;
+  int32_t batch;
+  bool trans_out;
+  Attention attention;
+} Problem;
+
+/* `Field.uses` in a problem's tables. */
+enum {
+  REQUIRED = 1 << 0,
+  IN_KEY = 1 << 1,
+  IN_KEY_IF_SET = 1 << 2,
+  ON_OP = 1 << 3,     /* an attribute of the op; its other fields follow from its types */
+  NOT_BUILT = 1 << 4, /* has its place in keys, but only its default compiles */
+};
+
+typedef struct {
+  const char *name;    /* as in --operation, and in IR after "wavefuse." */
+  const Field *fields; /* in the key's order */
+  int32_t least_inputs;
+
+  /* Refuses what has no meaning, and gives each meaning one spelling. */
+  WfStatus (*normalize)(Context *cx, Problem *problem);
+
+  /* Clears what the key says in another way. */
+  void (*prepare_key)(Problem *problem);
+
+  /* The operands in order, then the results. */
+  void (*list_tensors)(const Problem *problem, Tensors *tensors);
+
+  /* The inverse: sets the fields that follow from an op's types. */
+  WfStatus (*read_tensors)(Context *cx, const Tensors *tensors, Problem *problem);
+
+  /* Gives the sizes of -p. */
+  void (*preset)(Problem *problem);
+} Op;
+
+extern const Op attention_op;
+extern const Op *const ops[OP_COUNT];
+
+/* The fields that every op has. */
+extern const Field target_fields[];
+
+Problem default_problem(OpKind op);
+
+/* Checks a problem as it was given, and normalizes it. The arch may still be empty. */
+WfStatus check_problem(Context *cx, Problem *problem);
+
+/* Checks that we can compile a checked problem for its chip. */
+WfStatus check_problem_is_supported(Context *cx, const Problem *problem, Arch *arch);
+
+Tensors problem_tensors(const Problem *problem);
+void add_tensor(Tensors *tensors, const char *name, Role role, DType type, int32_t rank,
+                const int64_t *shape);
+void add_matrices(Tensors *tensors, const char *name, Role role, DType type, int64_t count,
+                  int64_t rows, int64_t columns, bool transposed);
+
+/* ARCH, numCU, numChiplets and the problem, between tabs, as rocMLIR prints them. */
+WfStatus tuning_key(Context *cx, const Problem *problem, Line *key);
+
+#endif

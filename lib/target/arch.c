@@ -1,0 +1,73 @@
+#include "target/target.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char amd_triple[] = "amdgcn-amd-amdhsa";
+
+static int compare_features(const void *x, const void *y) { return strcmp(x, y); }
+
+static WfStatus add_feature(Context *cx, const char *feature, Arch *arch) {
+  const size_t length = strlen(feature);
+  if (length < 2 || length >= FEATURE_BYTES || !strchr("+-", feature[length - 1]))
+    return fail(cx, WF_INVALID, "feature '%s' is not a name followed by + or -", feature);
+  for (int32_t i = 0; i < arch->feature_count; i++)
+    if (strlen(arch->features[i]) == length && memcmp(arch->features[i], feature, length - 1) == 0)
+      return fail(cx, WF_INVALID, "feature '%.*s' is given twice", (int32_t)length - 1, feature);
+  if (arch->feature_count == MAX_FEATURES)
+    return fail(cx, WF_INVALID, "more than %d features", MAX_FEATURES);
+  memcpy(arch->features[arch->feature_count++], feature, length + 1);
+  return WF_OK;
+}
+
+WfStatus parse_arch(Context *cx, const char *text, Arch *arch) {
+  *arch = (Arch){0};
+  Line copy = format_line("%s", text);
+  char *rest = copy.text;
+  const char *word = strsep(&rest, ":");
+  const bool has_triple = rest && strchr(word, '-');
+  snprintf(arch->triple, sizeof arch->triple, "%s", has_triple ? word : amd_triple);
+  if (has_triple)
+    word = strsep(&rest, ":");
+  arch->chip = find_chip(word);
+  if (!arch->chip)
+    return fail(cx, WF_INVALID, "unknown chip '%s'", word);
+  while (rest)
+    if (add_feature(cx, strsep(&rest, ":"), arch) != WF_OK)
+      return locate_failure(cx, "arch '%s'", text);
+  qsort(arch->features, arch->feature_count, FEATURE_BYTES, compare_features);
+  return WF_OK;
+}
+
+Line arch_text(const Arch *arch) {
+  Line line = format_line("%s:%s", arch->triple, arch->chip->name);
+  for (int32_t i = 0; i < arch->feature_count; i++)
+    APPEND(line.text, ":%s", arch->features[i]);
+  return line;
+}
+
+WfStatus check_arch_is_supported(Context *cx, const Arch *arch) {
+  if (!arch->chip->design)
+    return fail(cx, WF_UNSUPPORTED, "chip %s is not supported", arch->chip->name);
+  if (!same_text(arch->triple, amd_triple))
+    return fail(cx, WF_UNSUPPORTED, "triple %s is not supported: want %s", arch->triple,
+                amd_triple);
+  for (int32_t i = 0; i < arch->feature_count; i++) {
+    const char *feature = arch->features[i], *sign = after_prefix(feature, "xnack");
+    sign = sign ? sign : after_prefix(feature, "sramecc");
+    if (!sign || strlen(sign) != 1)
+      return fail(cx, WF_UNSUPPORTED, "feature %s is not supported: want sramecc or xnack",
+                  feature);
+  }
+  return WF_OK;
+}
+
+Line llvm_features(const Arch *arch) {
+  Line line = {""};
+  for (int32_t i = 0; i < arch->feature_count; i++) {
+    const char *feature = arch->features[i];
+    const int32_t length = (int32_t)strlen(feature) - 1;
+    APPEND(line.text, "%s%c%.*s", i ? "," : "", feature[length], length, feature);
+  }
+  return line;
+}

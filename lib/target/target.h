@@ -1,0 +1,68 @@
+/* Chips and their matrix instructions. */
+#ifndef WAVEFUSE_TARGET_TARGET_H
+#define WAVEFUSE_TARGET_TARGET_H
+
+#include "support/dtype.h"
+#include "support/text.h"
+
+/* D += A.B, where D is size x size. A lane holds one column of D; its registers hold `run`
+ * consecutive rows, the next lane group's the next `run`, and so on in turn. */
+typedef struct {
+  const char *name; /* the MLIR op */
+  DType input;
+  int32_t size, depth;
+  const char *operand_type; /* of A and B, in MLIR */
+  int32_t cycles;           /* for which it holds the matrix pipe */
+  int32_t run;
+} MatrixInstruction;
+
+/* Cycles for which an instruction keeps a SIMD from issuing another vector instruction. */
+typedef struct {
+  int32_t matrix, vector, transcendental;
+} IssueCosts;
+
+/* What the chips of one design share. */
+typedef struct {
+  const MatrixInstruction *matrix; /* ends with a row that has no name */
+  int32_t wave_size, simds;        /* SIMDs in a compute unit */
+  int32_t lds_bytes;
+  int32_t simd_registers;   /* for each lane, shared by the SIMD's waves */
+  int32_t vector_registers; /* those of a wave that vector instructions can name */
+  IssueCosts issue;
+  int32_t lds_bytes_per_cycle;
+} Design;
+
+typedef struct {
+  const char *name;
+  const Design *design;      /* null if we cannot generate code for it */
+  int32_t smallest_part_cus; /* rocMLIR's default, which only keys use */
+  int32_t compute_units, chiplets;
+  int32_t l2_bytes; /* of one chiplet */
+  int32_t memory_bytes_per_cycle;
+} Chip;
+
+enum { MAX_FEATURES = 8, FEATURE_BYTES = 32 };
+
+/* [TRIPLE:]CHIP[:FEATURE+|-]... */
+typedef struct {
+  const Chip *chip;
+  char triple[64];
+  int32_t feature_count;
+  char features[MAX_FEATURES][FEATURE_BYTES]; /* sorted, each with its final sign */
+} Arch;
+
+WfStatus parse_arch(Context *cx, const char *text, Arch *arch);
+Line arch_text(const Arch *arch); /* with the triple */
+
+/* Refuses what LLVM would abort on, or silently drop. */
+WfStatus check_arch_is_supported(Context *cx, const Arch *arch);
+
+/* The features as LLVM spells them: "+sramecc,-xnack". */
+Line llvm_features(const Arch *arch);
+
+/* Null if the chip has none. Size 0 takes any size. */
+const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, int32_t size);
+
+const Chip *find_chip(const char *name);
+
+#endif

@@ -1,0 +1,108 @@
+#include "tile/kernel.h"
+
+#include <mlir-c/BuiltinAttributes.h>
+
+static Value declare_lds(Builder *b, MlirOperation function, const char *kernel, int32_t bytes) {
+  const Line name = format_line("%s_lds", kernel);
+  const MlirNamedAttribute attributes[] = {
+      named(b, "sym_name", string_attribute(b, name.text)),
+      named(b, "global_type", parse_attribute(b, "!llvm.array<%d x i8>", bytes))};
+  const MlirBlock body = b->block;
+  b->block = mlirOperationGetBlock(function);
+  b->before = function;
+  emit_operation(b, &(Operation){"llvm.mlir.global",
+                                 .fixed_attributes = "{addr_space = 3 : i32, alignment = 16, "
+                                                     "linkage = #llvm.linkage<internal>}",
+                                 .attribute_count = COUNT_OF(attributes), .attributes = attributes,
+                                 .has_empty_region = true});
+  b->block = body;
+  b->before = (MlirOperation){0};
+  return emit_named(b, "llvm.mlir.addressof", parse_type(b, "!llvm.ptr<3>"), NO_VALUES,
+                    "global_name", symbol_attribute(b, name.text));
+}
+
+static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec) {
+  const Design *design = spec->geometry.design;
+  const int32_t threads = spec->geometry.waves * design->wave_size;
+  /* Packed f32 math cannot run beside a matrix instruction. */
+  Line text = format_line("gpu.kernel, rocdl.kernel, rocdl.flat_work_group_size = \"%d,%d\", "
+                          "target_features = #llvm.target_features<[\"-packed-fp32-ops\"]>",
+                          threads, threads);
+  if (spec->waves_per_simd)
+    APPEND(text.text, ", rocdl.waves_per_eu = %d : i32", spec->waves_per_simd);
+  /* Otherwise LLVM sets half the registers aside as accumulators, and copies to and from them. */
+  if (spec->registers <= design->vector_registers)
+    APPEND(text.text, ", passthrough = [[\"amdgpu-agpr-alloc\", \"0\"]]");
+  return parse_attribute(b, "{%s}", text.text);
+}
+
+static Type argument_type(Builder *b, ArgumentKind kind) {
+  return kind == ARGUMENT_TENSOR ? parse_type(b, "!llvm.ptr<1>")
+         : kind == ARGUMENT_F32  ? b->f32
+                                 : integer_type(b, 8 * argument_bytes(kind));
+}
+
+Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const Launch *launch) {
+  Type types[MAX_ARGUMENTS];
+  for (int32_t i = 0; i < launch->argument_count; i++)
+    types[i] = argument_type(b, launch->arguments[i].kind);
+  Kernel k = {b, spec->geometry, plan, launch};
+  k.function =
+      begin_function(b, launch->kernel, types, launch->argument_count, kernel_attributes(b, spec));
+  if (spec->lds_bytes)
+    k.lds = declare_lds(b, k.function, launch->kernel, spec->lds_bytes);
+  k.workgroup = emit(b, "rocdl.workgroup.id.x", b->i32, NO_VALUES);
+  Value thread = emit(b, "rocdl.workitem.id.x", b->i32, NO_VALUES);
+  k.lane_group = k.lane = split_index(b, &thread, k.geometry.design->wave_size);
+  k.lane_row = split_index(b, &k.lane_group, k.geometry.matrix->size);
+  k.wave =
+      k.geometry.waves == 1 ? int32(b, 0) : emit(b, "rocdl.readfirstlane", b->i32, VALUES(thread));
+  return k;
+}
+
+void end_kernel(Kernel *k) { end_function(k->b, k->function); }
+
+static Value find_argument(const Kernel *k, ArgumentKind kind, int32_t tensor) {
+  const Argument *arguments = k->launch->arguments;
+  int32_t i = 0;
+  while (arguments[i].kind != kind || (kind == ARGUMENT_TENSOR && arguments[i].tensor != tensor))
+    i++;
+  return mlirBlockGetArgument(k->b->entry, i);
+}
+
+Value tensor_argument(const Kernel *k, const char *name) {
+  return find_argument(k, ARGUMENT_TENSOR, find_tensor(&k->plan->tensors, name));
+}
+
+Value real_argument(const Kernel *k) { return find_argument(k, ARGUMENT_F32, 0); }
+
+Tile zero_tile(Kernel *k, int32_t rows, int32_t blocks) {
+  Tile tile = {rows, blocks};
+  const Value zero = zeros(k->b, vector_type(k->b->f32, block_items(&k->geometry)));
+  for (int32_t i = 0; i < rows * blocks; i++)
+    tile.at[i] = zero;
+  return tile;
+}
+
+Items tile_items(Kernel *k, const Tile *tile) {
+  const int32_t length = block_items(&k->geometry);
+  Items items = {tile->rows, tile->columns * length};
+  for (int32_t i = 0; i < items.rows * items.columns; i++)
+    items.at[i] = vector_item(k->b, tile->at[i / length], i % length);
+  return items;
+}
+
+Tile items_tile(Kernel *k, const Items *items) {
+  const int32_t length = block_items(&k->geometry);
+  Tile tile = {items->rows, items->columns / length};
+  for (int32_t i = 0; i < tile.rows * tile.columns; i++)
+    tile.at[i] = make_vector(k->b, (Values){length, items->at + i * length});
+  return tile;
+}
+
+Rows fill_rows(int32_t count, Value x) {
+  Rows rows = {count};
+  for (int32_t i = 0; i < count; i++)
+    rows.at[i] = x;
+  return rows;
+}

@@ -1,0 +1,72 @@
+/* A kernel under construction, and the values that its lanes hold. */
+#ifndef WAVEFUSE_TILE_KERNEL_H
+#define WAVEFUSE_TILE_KERNEL_H
+
+#include "ir/control.h"
+#include "ir/values.h"
+#include "plan/plan.h"
+#include "tile/geometry.h"
+
+typedef struct Stream Stream;
+
+typedef struct {
+  Geometry geometry;
+  int32_t lds_bytes;
+  int32_t registers;      /* an estimate, which decides whether to use accumulator registers */
+  int32_t waves_per_simd; /* 0 leaves it to LLVM */
+} KernelSpec;
+
+typedef struct {
+  Builder *b;
+  Geometry geometry;
+  const Plan *plan;
+  const Launch *launch;
+  MlirOperation function;
+  Stream *stream; /* where work is being recorded, if anywhere */
+  Value workgroup, wave, lane;
+  Value lane_row, lane_group; /* within a block */
+  Value lds;
+} Kernel;
+
+/* The function takes the launch's arguments. */
+Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const Launch *launch);
+void end_kernel(Kernel *k);
+
+Value tensor_argument(const Kernel *k, const char *name);
+Value real_argument(const Kernel *k); /* the launch's first f32 */
+
+enum { MAX_ROWS = 32, MAX_HELD = 512 };
+
+/* One f32 for each of a lane's rows. */
+typedef struct {
+  int32_t count;
+  Value at[MAX_ROWS];
+} Rows;
+
+/* A product's result, in blocks: vectors of f32. */
+typedef struct {
+  int32_t rows, columns;
+  Value at[MAX_HELD];
+} Tile;
+
+/* The same, item by item. */
+typedef struct {
+  int32_t rows, columns;
+  Value at[MAX_HELD];
+} Items;
+
+/* The side of a product that stays in registers, in fragments: a column is a step. */
+typedef struct {
+  int32_t rows, columns;
+  Value at[MAX_HELD];
+} Operand;
+
+#define CELL(held, row, column) ((held)->at[(row) * (held)->columns + (column)])
+#define CARRY_CELLS(variables, held) carry(variables, (held)->at, (held)->rows *(held)->columns)
+
+Tile zero_tile(Kernel *k, int32_t rows, int32_t blocks);
+Items tile_items(Kernel *k, const Tile *tile);
+Tile items_tile(Kernel *k, const Items *items);
+Rows fill_rows(int32_t count, Value x);
+
+#endif

@@ -1,0 +1,27 @@
+/* What lanes and waves do together, and the chip's fast math. */
+#ifndef WAVEFUSE_TILE_LANES_H
+#define WAVEFUSE_TILE_LANES_H
+
+#include "tile/kernel.h"
+
+/* Folds an f32 over the lanes that share a row. All of them get the result. */
+Value across_row(Kernel *k, BinaryOp op, Value x);
+
+/* A bit for each lane in which the condition holds. */
+Value lanes_where(Kernel *k, Value condition);
+
+/* Sets the items of a row whose columns are `side` (LESS or GREATER) than `bound`. */
+void replace_columns(Kernel *k, Items *items, int32_t row, BinaryOp side, Value bound,
+                     Value replacement);
+
+/* Folds f32 values, in place and lane by lane, over the waves that differ only in `member`, where
+ * wave = member * (waves / members) + the rest. It overwrites the start of LDS. */
+void across_waves(Kernel *k, BinaryOp op, int32_t members, Value *values, int32_t count);
+int32_t across_waves_lds_bytes(const Geometry *g, int32_t count);
+
+/* Accurate to an ulp, with subnormals taken as zero. */
+Value fast_exp2(Kernel *k, Value x);
+Value fast_log2(Kernel *k, Value x);
+Value fast_reciprocal(Kernel *k, Value x);
+
+#endif

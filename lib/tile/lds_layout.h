@@ -1,0 +1,36 @@
+/* Where each byte of a row-major tile lies in LDS.
+ *
+ * A copy instruction fills consecutive LDS bytes, so rows cannot be padded; chunks of 1 KiB can.
+ * A chunk holds 128 bytes of 8 rows, and each group of 4 rows is in another chunk than its
+ * neighbours. Plain and transposing reads are then free of bank conflicts, and a position is a
+ * sum of digits, so that all reads of a tile share one address register. */
+#ifndef WAVEFUSE_TILE_LDS_LAYOUT_H
+#define WAVEFUSE_TILE_LDS_LAYOUT_H
+
+#include "tile/kernel.h"
+
+enum { CHUNK_BYTES = 1024, LAYOUT_DIGITS = 7 };
+
+typedef struct {
+  int32_t chunks, chunk_pitch;
+  struct {
+    bool of_row; /* else of the byte within the row */
+    int32_t unit, extent;
+  } digits[LAYOUT_DIGITS]; /* fastest first */
+} LdsLayout;
+
+typedef struct {
+  Value row, byte;
+} TilePosition;
+
+LdsLayout lds_layout(const Geometry *g, int32_t rows, int32_t row_bytes);
+
+int32_t lds_offset(const LdsLayout *layout, int32_t row, int32_t byte);
+Value emit_lds_offset(Builder *b, const LdsLayout *layout, TilePosition position);
+
+/* The inverse, from an offset that does not count the padding. */
+TilePosition emit_tile_position(Builder *b, const LdsLayout *layout, Value unpadded);
+
+Value emit_padded_offset(Builder *b, const LdsLayout *layout, Value unpadded);
+
+#endif

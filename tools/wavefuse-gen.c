@@ -1,0 +1,166 @@
+#include "command_line.h"
+#include "driver/module.h"
+#include "support/file.h"
+#include "tuning/select.h"
+
+typedef struct {
+  const char *operation, *output;
+  bool preset, emit_key;
+  Space space;
+  Problem problem;
+  Harness harness;
+  bool problem_given, target_given, harness_given;
+} Options;
+
+static Options options;
+
+#define AT(member) offsetof(Options, member)
+
+static const char *const spaces[] = {"", "quick", "full", "exhaustive", NULL};
+
+static const Field fields[] = {
+    {"operation", FIELD_TEXT, AT(operation), NULL, "the op to generate: attention"},
+    {"p", FIELD_BOOL, AT(preset), NULL, "take preset sizes in place of the given ones"},
+    {"emit-tuning-key", FIELD_BOOL, AT(emit_key), NULL, "write the tuning key, not the module"},
+    {"emit-tuning-space", FIELD_CHOICE, AT(space), NULL, "write the perf configs that fit",
+     .choices = spaces},
+    {"o", FIELD_TEXT, AT(output), "-", "the output file"},
+    {0},
+};
+
+#include "refused_gen_flags.inc"
+
+static WfStatus find_operation(Context *cx, OpKind *kind) {
+  static const char *const planned[] = {"gemm", "gemm_gemm", "conv_gemm", "attention_bwd"};
+  const char *name = options.operation;
+  if (!name)
+    return fail(cx, WF_INVALID, "give --operation: rocMLIR's default, conv, is not supported");
+  for (*kind = 0; *kind < OP_COUNT; ++*kind)
+    if (same_text(ops[*kind]->name, name))
+      return WF_OK;
+  for (int32_t i = 0; i < COUNT_OF(planned); i++)
+    if (same_text(planned[i], name))
+      return fail(cx, WF_UNSUPPORTED, "operation %s is not supported yet", name);
+  if (same_text(name, "conv") || after_prefix(name, "conv_bwd_"))
+    return fail(cx, WF_UNSUPPORTED,
+                "operation %s is not supported: wavefuse has no plain convolutions", name);
+  return fail(cx, WF_INVALID, "unknown operation '%s'", name);
+}
+
+static WfStatus normalize_arch(Context *cx, Problem *problem) {
+  Arch arch;
+  TRY(parse_arch(cx, problem->arch, &arch));
+  if (problem->compute_units && problem->compute_units < arch.chip->smallest_part_cus)
+    warn(cx, "num_cu is %d, but the smallest %s has %d", problem->compute_units, arch.chip->name,
+         arch.chip->smallest_part_cus);
+  if (problem->chiplets > arch.chip->chiplets)
+    warn(cx, "num_chiplets is %d, but the largest %s has %d", problem->chiplets, arch.chip->name,
+         arch.chip->chiplets);
+  const Line text = arch_text(&arch);
+  problem->arch = copy_bytes(cx, text.text, strlen(text.text)).data;
+  return cx->status;
+}
+
+static WfStatus problem_from_flags(Context *cx, Problem *problem) {
+  TRY(find_operation(cx, &problem->op));
+  if (!*problem->arch)
+    return fail(cx, WF_INVALID, "give --arch");
+  TRY(normalize_arch(cx, problem));
+  if (options.preset)
+    ops[problem->op]->preset(problem);
+  return check_problem(cx, problem);
+}
+
+static WfStatus update_units(Context *cx, const Module *module) {
+  for (int32_t i = 0; i < module->units.count; i++) {
+    const MlirOperation unit = module->units.items[i];
+    if (options.target_given && unit_stage(unit) != STAGE_OP)
+      return fail(cx, WF_INVALID, "the module is compiled, so its arch and config cannot change");
+    if (options.target_given)
+      set_target_attributes(unit, &options.problem);
+    if (options.harness_given)
+      set_unit_harness(unit, &options.harness);
+  }
+  return WF_OK;
+}
+
+static WfStatus describe_problem(Context *cx, const Problem *problem, LongText *lines) {
+  if (options.emit_key) {
+    Line key;
+    TRY(tuning_key(cx, problem, &key));
+    return add_line(cx, lines, key.text);
+  }
+  Configs configs;
+  TRY(list_space(cx, problem, options.space, &configs));
+  for (int32_t i = 0; i < configs.count; i++)
+    TRY(add_line(cx, lines, config_text(&configs.items[i]).text));
+  return WF_OK;
+}
+
+static bool describes(void) { return options.emit_key || options.space != SPACE_NONE; }
+
+static WfStatus from_flags(Context *cx, Module *module, Bytes *text) {
+  Problem *problem = &options.problem;
+  TRY(problem_from_flags(cx, problem));
+  if (describes()) {
+    LongText lines = {0};
+    TRY(describe_problem(cx, problem, &lines));
+    *text = lines.bytes;
+    return WF_OK;
+  }
+  TRY(make_job(cx, problem, &(Job){0}));
+  TRY(generate_module(cx, problem, module));
+  TRY(update_units(cx, module));
+  return print_module(cx, module, text);
+}
+
+static WfStatus from_file(Context *cx, const char *path, Module *module, Bytes *text) {
+  if (options.operation || options.preset || options.problem_given)
+    return fail(cx, WF_INVALID, "the problem comes from '%s', so no flag may describe it", path);
+  if (*options.problem.arch)
+    TRY(normalize_arch(cx, &options.problem));
+  TRY(read_module(cx, path, module));
+  TRY(update_units(cx, module));
+  LongText lines = {0};
+  for (int32_t i = 0; i < module->units.count; i++) {
+    Problem problem;
+    TRY(read_unit_problem(cx, module->units.items[i], &problem));
+    if (describes())
+      TRY(describe_problem(cx, &problem, &lines));
+    else if (*options.problem.perf_config && *problem.arch)
+      TRY(make_job(cx, &problem, &(Job){0}));
+  }
+  *text = lines.bytes;
+  return describes() ? WF_OK : print_module(cx, module, text);
+}
+
+static WfStatus run(Context *cx, const char *input) {
+  if (options.emit_key && options.space != SPACE_NONE)
+    return fail(cx, WF_INVALID, "give either --emit-tuning-key or --emit-tuning-space");
+  TRY(check_harness(cx, &options.harness));
+  Module module = {0};
+  Bytes text;
+  const WfStatus status =
+      input ? from_file(cx, input, &module, &text) : from_flags(cx, &module, &text);
+  close_module(&module);
+  TRY(status);
+  return write_file(cx, options.output, text);
+}
+
+int main(int argc, char **argv) {
+  const FlagGroup groups[] = {
+      {"What to write", fields, &options},
+      {"Target", target_fields, &options.problem, &options.target_given},
+      {"Attention", attention_op.fields, &options.problem, &options.problem_given},
+      {"Inputs and checks, for wavefuse-run", harness_fields, &options.harness,
+       &options.harness_given},
+      {0}};
+  const Tool tool = {
+      "wavefuse-gen",
+      "Usage: wavefuse-gen --arch CHIP --operation OP [flags]\n"
+      "       wavefuse-gen MODULE.mlir [flags]\n\n"
+      "Writes a problem as MLIR, or its tuning key or space. Given a module ('-' is\n"
+      "standard input), it takes the problem from there.",
+      groups, run, refused_flags};
+  return run_tool(&tool, argc, argv);
+}
