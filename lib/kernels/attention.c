@@ -173,7 +173,7 @@ static RowView rows_of(const Kernel *k, RowView view, const char *name, int32_t 
 }
 
 static void store_results(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
-                          const Softmax *sm, Items *out) {
+                          const Softmax *sm, Tile *out) {
   Builder *b = k->b;
   const bool split = t->splits > 1;
   Rows positions, inverse = sm->total, lse = sm->total;
@@ -189,7 +189,7 @@ static void store_results(Kernel *k, const Attention *a, const Tiling *t, const 
     scale_rows(k, out, &inverse);
   RowView view =
       rows_of(k, rows, split ? PARTIAL_OUT : "out", a->dim_v, t->v.tile[OUTER], share->first_value);
-  store_items(k, &view, out);
+  store_tile(k, &view, out);
 
   const Value zero = int32(b, 0), first_tile = equal(b, share->first_value, 0);
   for (int32_t i = 0; i < rows.count; i++)
@@ -232,8 +232,7 @@ static void attend(Kernel *k, const Attention *a, const Tiling *t) {
   middle.softmax = make_softmax(k, real_argument(k), lane_scores(t), under_v / (under_v + under_k));
   multiply_by_sign(k, &q, real_argument(k));
 
-  const Tile sums = run_pipeline(k, &pipeline, &q, &middle.middle);
-  Items out = tile_items(k, &sums);
+  Tile out = run_pipeline(k, &pipeline, &q, &middle.middle);
   gather_softmax(k, &middle.softmax, t->key_waves, &out);
   store_results(k, a, t, &share, &middle.softmax, &out);
 }

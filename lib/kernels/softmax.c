@@ -133,13 +133,8 @@ void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
   raise_exponents(k, sm, 0, sm->early);
 }
 
-void scale_rows(Kernel *k, Items *items, const Rows *factors) {
-  for (int32_t i = 0; i < items->rows * items->columns; i++)
-    items->at[i] = mul(k->b, items->at[i], factors->at[i / items->columns]);
-}
-
 /* Brings sums that were taken against the `former` peaks to the present ones. */
-static void rescale(Kernel *k, Softmax *sm, const Rows *former, Items *out) {
+static void rescale(Kernel *k, Softmax *sm, const Rows *former, Tile *out) {
   Rows decay = {former->count};
   for (int32_t row = 0; row < decay.count; row++) {
     decay.at[row] = exact_weight(k, &sm->scale, former->at[row], sm->peak.at[row]);
@@ -156,9 +151,7 @@ void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out) {
   const Rows former = sm->peak;
   const Items s = tile_items(k, scores);
   move_peak(k, sm, &s);
-  Items items = tile_items(k, out);
-  rescale(k, sm, &former, &items);
-  *out = items_tile(k, &items);
+  rescale(k, sm, &former, out);
   end_if(k->b, &passed);
 }
 
@@ -180,7 +173,7 @@ Operand finish_softmax(Kernel *k, Softmax *sm) {
   return weights;
 }
 
-void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Items *out) {
+void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out) {
   for (int32_t row = 0; row < sm->total.count; row++)
     sm->total.at[row] = across_row(k, ADD, sm->total.at[row]);
   if (key_waves == 1)
@@ -189,5 +182,7 @@ void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Items *out) {
   across_waves(k, MAXIMUM, key_waves, sm->peak.at, sm->peak.count);
   rescale(k, sm, &own, out);
   across_waves(k, ADD, key_waves, sm->total.at, sm->total.count);
-  across_waves(k, ADD, key_waves, out->at, out->rows * out->columns);
+  Items items = tile_items(k, out);
+  across_waves(k, ADD, key_waves, items.at, items.rows * items.columns);
+  *out = items_tile(k, &items);
 }

@@ -52,8 +52,6 @@ void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out);
 Operand finish_softmax(Kernel *k, Softmax *sm);
 
 /* Gives every lane its rows' whole totals, and folds in the waves that took other keys. */
-void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Items *out);
-
-void scale_rows(Kernel *k, Items *items, const Rows *factors);
+void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out);
 
 #endif

@@ -100,6 +100,17 @@ Tile items_tile(Kernel *k, const Items *items) {
   return tile;
 }
 
+/* By whole blocks: LLVM splits a block that is rebuilt item by item in a branch, and then copies it
+ * on the path that skips the branch. */
+void scale_rows(Kernel *k, Tile *tile, const Rows *factors) {
+  for (int32_t row = 0; row < tile->rows; row++) {
+    const Rows copies = fill_rows(block_items(&k->geometry), factors->at[row]);
+    const Value factor = make_vector(k->b, (Values){copies.count, copies.at});
+    for (int32_t i = 0; i < tile->columns; i++)
+      CELL(tile, row, i) = mul(k->b, CELL(tile, row, i), factor);
+  }
+}
+
 Rows fill_rows(int32_t count, Value x) {
   Rows rows = {count};
   for (int32_t i = 0; i < count; i++)

@@ -67,6 +67,7 @@ typedef struct {
 Tile zero_tile(Kernel *k, int32_t rows, int32_t blocks);
 Items tile_items(Kernel *k, const Tile *tile);
 Tile items_tile(Kernel *k, const Items *items);
+void scale_rows(Kernel *k, Tile *tile, const Rows *factors);
 Rows fill_rows(int32_t count, Value x);
 
 #endif

@@ -57,15 +57,16 @@ Operand load_operand(Kernel *k, const RowView *view, int32_t run) {
   return operand;
 }
 
-void store_items(Kernel *k, const RowView *view, const Items *items) {
+void store_tile(Kernel *k, const RowView *view, const Tile *tile) {
+  const Items items = tile_items(k, tile);
   Builder *b = k->b;
   const int32_t run = k->geometry.matrix->run, bytes = dtype_bytes(view->type);
   const int32_t width = access_width(view, run);
   const Value lane_column = scale_add(b, k->lane_group, run, view->first_column);
-  for (int32_t row = 0; row < items->rows; row++) {
+  for (int32_t row = 0; row < items.rows; row++) {
     const Scope wanted = begin_if(b, view->wanted[row], OFTEN, NULL);
     const Value start = row_start(k, view, row, lane_column);
-    for (int32_t item = 0; item < items->columns; item += width) {
+    for (int32_t item = 0; item < items.columns; item += width) {
       const int32_t column = item_column(&k->geometry, item, run);
       if (column >= view->row_length)
         break;
@@ -74,7 +75,7 @@ void store_items(Kernel *k, const RowView *view, const Items *items) {
       if (checked)
         inside = begin_if(b, less(b, lane_column, view->row_length - column), OFTEN, NULL);
       const Value x =
-          narrow(b, make_vector(b, (Values){width, &CELL(items, row, item)}), view->type);
+          narrow(b, make_vector(b, (Values){width, &CELL(&items, row, item)}), view->type);
       store(b, advance_by(b, start, column * bytes), x, width * bytes);
       if (checked)
         end_if(b, &inside);

@@ -18,7 +18,7 @@ typedef struct {
 /* Columns past the end are zero. */
 Operand load_operand(Kernel *k, const RowView *view, int32_t run);
 
-void store_items(Kernel *k, const RowView *view, const Items *items);
+void store_tile(Kernel *k, const RowView *view, const Tile *tile);
 
 /* Stores one f32 for each row, which all its lanes must agree on, in this column. */
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column);
