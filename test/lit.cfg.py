@@ -27,6 +27,8 @@ plugin = f"{config.build_dir}/lib/libwavefuse-plugin.so"
 config.substitutions += [
     ("%mlir-opt", f"{preload}mlir-opt --load-dialect-plugin={plugin} --load-pass-plugin={plugin}"),
     ("%attention", "wavefuse-gen --arch gfx950 --operation attention"),
+    # Runs the module on standard input, and fails unless it was verified and passed.
+    ("%verify", r"wavefuse-run | grep -Fx '[1 1 1]'"),
     ("%build", config.build_dir),
     ("%utils", os.path.join(os.path.dirname(config.test_source_root), "utils")),
 ]

@@ -74,14 +74,9 @@ static bool takes_option(const PassInfo *pass, const char *setting) {
   return false;
 }
 
-/* MLIR reports a bad option itself, and nothing else can fail. */
-static void ignore_text(MlirStringRef text, void *unused) {
-  (void)text;
-  (void)unused;
-}
-
 /* Hands each setting to the pass that has it. The first pass gets the rest, and refuses them. */
-static bool build_pipeline(MlirOpPassManager manager, MlirStringRef options) {
+static bool build_pipeline(MlirOpPassManager manager, MlirStringRef options,
+                           MlirStringCallback on_error, void *data) {
   Line settings[COUNT_OF(passes)] = {0}, words = {""};
   append_to_line(options, &words);
   for (char *rest = words.text; rest;) {
@@ -95,7 +90,7 @@ static bool build_pipeline(MlirOpPassManager manager, MlirStringRef options) {
   for (int32_t i = 0; i < COUNT_OF(passes); i++) {
     const Line text = format_line("%s{%s}", passes[i].name, settings[i].text);
     if (mlirLogicalResultIsFailure(mlirOpPassManagerAddPipeline(
-            manager, mlirStringRefCreateFromCString(text.text), ignore_text, NULL)))
+            manager, mlirStringRefCreateFromCString(text.text), on_error, data)))
       return false;
   }
   return true;

@@ -98,12 +98,15 @@ void register_pass(const ::PassInfo *pass) {
   registerPass([pass] { return std::make_unique<PassInC>(pass); });
 }
 
-void register_pipeline(const char *name, const char *help,
-                       bool (*build)(MlirOpPassManager manager, MlirStringRef options)) {
+void register_pipeline(const char *name, const char *help, PipelineBuilder *build) {
   registerPassPipeline(
       name, help,
-      [build](OpPassManager &manager, StringRef options, auto /*on_error*/) {
-        return success(build(wrap(&manager), wrap(options)));
+      [build](OpPassManager &manager, StringRef options, auto on_error) {
+        std::string error;
+        const auto collect = [](MlirStringRef text, void *to) {
+          static_cast<std::string *>(to)->append(text.data, text.length);
+        };
+        return build(wrap(&manager), wrap(options), collect, &error) ? success() : on_error(error);
       },
       [](auto show) { show(detail::PassOptions()); });
 }

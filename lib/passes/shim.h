@@ -20,10 +20,12 @@ typedef struct {
   bool (*run)(MlirOperation module, const char *const *option_values);
 } PassInfo;
 
+typedef bool PipelineBuilder(MlirOpPassManager manager, MlirStringRef options,
+                             MlirStringCallback on_error, void *data);
+
 void register_dialect(MlirDialectRegistry registry);
 void register_pass(const PassInfo *pass);
-void register_pipeline(const char *name, const char *help,
-                       bool (*build)(MlirOpPassManager manager, MlirStringRef options));
+void register_pipeline(const char *name, const char *help, PipelineBuilder *build);
 void emit_warning(MlirLocation location, const char *message);
 
 /* Provided by C. */
