@@ -179,6 +179,7 @@ struct Instruction {
   int32_t target;               /* of a branch: an index into the code, or NO_TARGET */
   int32_t waits[COUNTER_COUNT]; /* of s_waitcnt: how many may stay outstanding, or NO_WAIT */
   int32_t access_bytes;         /* of a memory instruction: the bytes at each address */
+  Registers lane_address;       /* of a vector memory instruction: the VGPRs in its address */
   MatrixShape matrix;
 
   /* The rest serves execution alone. */

@@ -250,6 +250,8 @@ static bool arrange_operands(Instruction *instruction, const Transfer *transfer,
   arranged[SCALAR_OFFSET] = next[1];
   memcpy(instruction->operands, arranged, sizeof arranged);
   instruction->operand_count = SCALAR_OFFSET + 1;
+  if (is_vector(arranged[ADDRESS]))
+    instruction->lane_address = (Registers){arranged[ADDRESS].first, arranged[ADDRESS].count};
 
   const bool is_read_late =
       arranged[DATA].count > 2 && arranged[SCALAR_OFFSET].kind != OPERAND_REGISTER;

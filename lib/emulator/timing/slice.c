@@ -3,10 +3,17 @@
  * needed. An instruction is in the slice if it writes a needed register and does not read data. */
 #include "emulator/timing/slice.h"
 
-#include <string.h>
+#include "support/text.h"
 
-/* Scratch memory counts as one more register, so that a spilled address is followed. */
-enum { REG_SCRATCH = REG_COUNT, SET_WORDS = REG_SCRATCH / 64 + 1 };
+/* Two more members of a set: scratch memory, so that a spilled address is followed, and the fact
+ * that EXEC is as it was at the start. */
+static const Registers scratch = {REG_COUNT, 1}, unmasked = {REG_COUNT + 1, 1};
+enum { SET_WORDS = (REG_COUNT + 1) / 64 + 1 };
+
+typedef struct {
+  bool yields_data;
+  bool overwrites; /* every lane of its vector results */
+} Facts;
 
 typedef struct {
   uint64_t words[SET_WORDS];
@@ -45,12 +52,31 @@ static bool yields_data(const Instruction *instruction, const RegisterSet *data)
   if (instruction->unit == UNIT_MATRIX ||
       (instruction->unit == UNIT_LDS && has_trait(instruction, TRAIT_LOAD)))
     return true;
-  return holds_any(data, instruction->reads, instruction->read_count);
+  /* A scalar may be spilled to one lane of a register whose others still hold data. */
+  return !same_text(instruction->mnemonic, "v_writelane_b32") &&
+         holds_any(data, instruction->reads, instruction->read_count);
+}
+
+/* Compilers end a masked region with one of two instructions. */
+static Facts step_forward(const Instruction *instruction, RegisterSet *data) {
+  const uint32_t partial = TRAIT_LANE_ACCESS | TRAIT_DPP | TRAIT_SHIFTED_RESULT;
+  const Facts facts = {yields_data(instruction, data),
+                       holds_any(data, &unmasked, 1) && !has_trait(instruction, partial)};
+  for (const Registers *write = instruction->writes;
+       write < instruction->writes + instruction->write_count; write++) {
+    mark(data, *write, facts.yields_data && write->first >= REG_V0);
+    if (write->first / 2 == REG_EXEC / 2)
+      mark(data, unmasked,
+           same_text(instruction->mnemonic, "s_or_b64") ||
+               same_text(instruction->mnemonic, "s_mov_b64"));
+  }
+  return facts;
 }
 
 /* `entries` holds each block's data on entry. */
-static void find_data(const Flow *flow, RegisterSet *entries, bool *reached, bool *is_data) {
+static void find_data(const Flow *flow, RegisterSet *entries, bool *reached, Facts *facts) {
   reached[0] = true;
+  mark(&entries[0], unmasked, true);
   for (bool changed = true; changed;) {
     changed = false;
     for (int32_t b = 0; b < flow->block_count; b++) {
@@ -58,12 +84,8 @@ static void find_data(const Flow *flow, RegisterSet *entries, bool *reached, boo
         continue;
       const Block *block = &flow->blocks[b];
       RegisterSet data = entries[b];
-      for (int32_t i = block->first; i < block->end; i++) {
-        const Instruction *instruction = &flow->code.instructions[i];
-        is_data[i] = yields_data(instruction, &data);
-        for (int32_t w = 0; w < instruction->write_count; w++)
-          mark(&data, instruction->writes[w], is_data[i] && instruction->writes[w].first >= REG_V0);
-      }
+      for (int32_t i = block->first; i < block->end; i++)
+        facts[i] = step_forward(&flow->code.instructions[i], &data);
       for (const int32_t *next = block->next; next < block->next + 2; next++) {
         if (*next == NO_BLOCK)
           continue;
@@ -76,8 +98,6 @@ static void find_data(const Flow *flow, RegisterSet *entries, bool *reached, boo
     }
   }
 }
-
-static const Registers scratch = {REG_SCRATCH, 1};
 
 static SliceAction choose_action(const Instruction *instruction, bool is_data, bool with_addresses,
                                  const RegisterSet *needed) {
@@ -97,31 +117,31 @@ static SliceAction choose_action(const Instruction *instruction, bool is_data, b
   return SLICE_SKIP;
 }
 
-/* A vector register stays needed above its write, which may have left some lanes alone. */
-static void step_back(const Instruction *instruction, SliceAction action, RegisterSet *needed) {
-  if (action == SLICE_SKIP)
-    return;
+static void step_back(const Instruction *instruction, Facts facts, SliceAction action,
+                      RegisterSet *needed) {
   for (int32_t i = 0; i < instruction->write_count; i++)
-    if (instruction->writes[i].first < REG_V0)
+    if (instruction->writes[i].first < REG_V0 || facts.overwrites)
       mark(needed, instruction->writes[i], false);
-  if (action == SLICE_ZERO)
+  if (action == SLICE_SKIP || action == SLICE_ZERO)
     return;
   for (int32_t i = 0; i < instruction->read_count; i++)
-    mark(needed, instruction->reads[i], true);
+    if (action == SLICE_RUN || instruction->reads[i].first < REG_V0)
+      mark(needed, instruction->reads[i], true);
+  mark(needed, instruction->lane_address, true);
   if (has_trait(instruction, TRAIT_SCRATCH))
     mark(needed, scratch, true);
   if (instruction->unit == UNIT_BRANCH && instruction->target == NO_TARGET)
-    mark(needed, (Registers){0, REG_SCRATCH + 1}, true);
+    memset(needed, UINT8_MAX, sizeof *needed);
 }
 
 WfStatus find_slice(Context *cx, const Flow *flow, bool with_addresses, const SliceAction **slice) {
   RegisterSet *entries = allocate(cx, flow->block_count, sizeof *entries);
   bool *reached = allocate(cx, flow->block_count, sizeof *reached);
-  bool *is_data = allocate(cx, flow->code.count, sizeof *is_data);
+  Facts *facts = allocate(cx, flow->code.count, sizeof *facts);
   SliceAction *actions = allocate(cx, flow->code.count + 1, sizeof *actions);
-  if (!entries || !reached || !is_data || !actions)
+  if (!entries || !reached || !facts || !actions)
     return WF_SYSTEM;
-  find_data(flow, entries, reached, is_data);
+  find_data(flow, entries, reached, facts);
 
   /* Code outside the kernel is not analysed, so all of it runs. */
   for (int32_t i = 0; i <= flow->code.count; i++)
@@ -137,8 +157,8 @@ WfStatus find_slice(Context *cx, const Flow *flow, bool with_addresses, const Sl
           unite(&needed, &entries[*next]);
       for (int32_t i = block->end - 1; i >= block->first; i--) {
         const Instruction *instruction = &flow->code.instructions[i];
-        actions[i] = choose_action(instruction, is_data[i], with_addresses, &needed);
-        step_back(instruction, actions[i], &needed);
+        actions[i] = choose_action(instruction, facts[i].yields_data, with_addresses, &needed);
+        step_back(instruction, facts[i], actions[i], &needed);
       }
       changed |= unite(&entries[b], &needed);
     }
