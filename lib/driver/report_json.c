@@ -101,7 +101,8 @@ static json_t *launch_json(const Plan *plan, const Profile *profile, int32_t ind
   if (!timed)
     return object;
   object = merge(object, summary_json(&profile->chip, launch, 1));
-  return merge(object, json_pack("{sI sI so so}", "workgroups", (json_int_t)launch->workgroups,
+  return merge(object, json_pack("{sf sf sI sI so so}", "load", launch->load, "clock_ghz",
+                                 launch->clock_ghz, "workgroups", (json_int_t)launch->workgroups,
                                  "sampled_workgroups", (json_int_t)launch->sampled_workgroups,
                                  "worst_stalls", offenders_json(launch->worst_stalls),
                                  "worst_conflicts", offenders_json(launch->worst_conflicts)));
@@ -114,9 +115,10 @@ WfStatus print_report_json(Context *cx, const Plan *plan, const Profile *profile
   const ChipFigures *chip = &profile->chip;
   json_t *root = json_pack("{ss}", "arch", plan->arch), *launches = json_array();
   if (timed) {
-    root = merge(root, json_pack("{sb si sf sf}", "modelled", true, "compute_units",
-                                 chip->compute_units, "clock_ghz", chip->clock_ghz,
-                                 "memory_bytes_per_cycle", chip->memory_bytes_per_cycle));
+    root = merge(root, json_pack("{sb si sf sf sf}", "modelled", true, "compute_units",
+                                 chip->compute_units, "clock_ghz", chip->clock_ghz, "boost_ghz",
+                                 chip->boost_ghz, "memory_bytes_per_cycle",
+                                 chip->memory_bytes_per_cycle));
     root = merge(root, summary_json(chip, profile->launches, plan->launch_count));
   }
   /* The figures of the kernel with the heaviest steady loop are repeated at the top. */

@@ -33,13 +33,14 @@ Summary summarise(const ChipFigures *chip, const LaunchProfile *launches, int32_
   double busy_cycles = 0;
   for (const LaunchProfile *launch = launches; launch < launches + count; launch++) {
     busy_cycles += launch->cycles;
+    sum.microseconds += launch->cycles / launch->clock_ghz / 1e3;
     for (Total total = 0; total < TOTAL_COUNT; total++)
       sum.totals[total] += launch->totals[total];
     for (Stall cause = 0; cause < STALL_COUNT; cause++)
       sum.stalls[cause] += launch->stalls[cause];
   }
   sum.cycles = busy_cycles + sum.launch_cycles;
-  sum.microseconds = sum.cycles / chip->clock_ghz / 1e3;
+  sum.microseconds += sum.launch_cycles / chip->clock_ghz / 1e3;
   sum.teraflops = sum.totals[TOTAL_MATRIX_FLOPS] / sum.microseconds / 1e6;
   sum.memory_bytes = sum.totals[TOTAL_MEMORY_BYTES_READ] + sum.totals[TOTAL_MEMORY_BYTES_WRITTEN];
   sum.matrix_utilisation = sum.totals[TOTAL_MATRIX_CYCLES] / chip->matrix_pipes / busy_cycles;

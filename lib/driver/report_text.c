@@ -47,16 +47,15 @@ static void print_stalls(FILE *out, const LaunchProfile *launch) {
   print_offenders(out, "worst instructions", launch->worst_stalls, wave_cycles);
 }
 
-static void print_timing(FILE *out, const ChipFigures *chip, const LaunchProfile *launch) {
-  const Summary summary = summarise(chip, launch, 1);
+static void print_timing(FILE *out, const LaunchProfile *launch) {
   const double *totals = launch->totals;
   if (launch->loop_utilisation > 0)
     fprintf(out, ROW "%.3f of the matrix pipe; %.0f cycles of bank conflicts\n", "  modelled",
             launch->loop_utilisation, launch->loop_conflict_cycles);
   fprintf(out, ROW "%" PRId64 ", of which %" PRId64 " ran\n", "workgroups", launch->workgroups,
           launch->sampled_workgroups);
-  fprintf(out, ROW "%.0f, and %.0f to launch\n", "modelled cycles", launch->cycles,
-          summary.launch_cycles);
+  fprintf(out, ROW "%.0f, at %.2f GHz with %.0f%% of the chip busy\n", "modelled cycles",
+          launch->cycles, launch->clock_ghz, 100 * launch->load);
   print_stalls(out, launch);
   fprintf(out, ROW "%.0f of %.0f LDS cycles\n", "bank conflicts", totals[TOTAL_LDS_CONFLICT_CYCLES],
           totals[TOTAL_LDS_CYCLES]);
@@ -68,8 +67,7 @@ static void print_summary(FILE *out, const Plan *plan, const Profile *profile) {
   const ChipFigures *chip = &profile->chip;
   const Summary summary = summarise(chip, profile->launches, plan->launch_count);
   const double *totals = summary.totals, mebi = 0x1p-20;
-  fprintf(out, "whole problem, modelled: %s, %d compute units at %.2f GHz\n", plan->arch,
-          chip->compute_units, chip->clock_ghz);
+  fprintf(out, "whole problem, modelled: %s, %d compute units\n", plan->arch, chip->compute_units);
   fprintf(out, ROW "%.0f (%.1f us), of which %.0f to launch\n", "cycles", summary.cycles,
           summary.microseconds, summary.launch_cycles);
   fprintf(out, ROW "%.0f FLOPs, %.1f TFLOP/s\n", "matrix work", totals[TOTAL_MATRIX_FLOPS],
@@ -94,7 +92,7 @@ WfStatus print_report(Context *cx, const Plan *plan, const Profile *profile, boo
     fprintf(page.file, "kernel %s\n", plan->launches[i].kernel);
     print_kernel(page.file, &profile->launches[i].kernel);
     if (timed)
-      print_timing(page.file, &profile->chip, &profile->launches[i]);
+      print_timing(page.file, &profile->launches[i]);
   }
   if (timed)
     print_summary(page.file, plan, profile);

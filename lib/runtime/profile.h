@@ -45,8 +45,8 @@ typedef struct {
 
 typedef struct {
   int32_t compute_units;
-  double clock_ghz;
-  double launch_cycles;
+  double clock_ghz, boost_ghz; /* with the whole chip busy; at most */
+  double launch_cycles;        /* at the first of those */
   double memory_bytes_per_cycle;
   double matrix_pipes;
 } ChipFigures;
@@ -107,6 +107,8 @@ typedef struct {
 typedef struct {
   KernelFigures kernel;
   double cycles; /* less the launch's own cost */
+  double load; /* the mean share of the units, or of memory's bandwidth if greater, that is busy */
+  double clock_ghz;
   int64_t workgroups, sampled_workgroups;
   double totals[TOTAL_COUNT], stalls[STALL_COUNT];
   double loop_utilisation; /* of the matrix pipe, while in the steady loop */

@@ -143,10 +143,9 @@ WfStatus find_routes(Context *cx, const Machine *machine, const Dispatch *dispat
   Placement *placements = allocate(cx, count, sizeof *placements);
   if (!placements)
     return WF_SYSTEM;
-  double cycles;
   TRY(run_schedule(
       cx, &(Schedule){machine, count, occupancy, rough_duration, (void *)works, placements},
-      &cycles));
+      &(Makespan){0}));
   Survey *survey;
   TRY(begin_survey(cx, dispatch, flow, &(AccessObserver){collect, &collector}, &survey));
   for (int64_t i = 0; i < count; i++) {

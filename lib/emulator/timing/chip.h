@@ -32,7 +32,8 @@ typedef enum { LEVEL_L1, LEVEL_L2, LEVEL_LAST, LEVEL_MEMORY, LEVEL_COUNT } Level
 typedef struct {
   const char *name;
   int32_t compute_units, xcds;
-  double clock_ghz, launch_microseconds;
+  double clock_ghz, boost_ghz; /* with every unit busy; at most */
+  double launch_microseconds;
 
   int32_t lds_granule; /* bytes, in allocating */
 

@@ -37,6 +37,7 @@ ChipFigures describe_machine(const Machine *machine) {
   const ChipTiming *chip = machine->chip;
   return (ChipFigures){.compute_units = machine->units,
                        .clock_ghz = chip->clock_ghz,
+                       .boost_ghz = chip->boost_ghz,
                        .launch_cycles = 1000 * chip->launch_microseconds * chip->clock_ghz,
                        .memory_bytes_per_cycle = memory_bytes_per_cycle(chip),
                        .matrix_pipes = SIMDS * machine->units};
@@ -289,6 +290,18 @@ static WfStatus count_stalls(const Study *study, List *spans, LaunchProfile *pro
   return list_worst(study->cx, study->flow.code, stalls, profile->worst_stalls);
 }
 
+/* Power limits the clock, so a chip that is partly idle runs faster, up to its boost clock. */
+static void set_clock(const Machine *machine, Makespan makespan, LaunchProfile *profile) {
+  const ChipTiming *chip = machine->chip;
+  const double memory_bytes =
+      profile->totals[TOTAL_MEMORY_BYTES_READ] + profile->totals[TOTAL_MEMORY_BYTES_WRITTEN];
+  const double busy_cycles =
+      fmax(makespan.unit_cycles / machine->units, memory_bytes / memory_bytes_per_cycle(chip));
+  profile->cycles = makespan.cycles;
+  profile->load = fmin(1, busy_cycles / makespan.cycles);
+  profile->clock_ghz = fmin(chip->boost_ghz, chip->clock_ghz / profile->load);
+}
+
 static WfStatus time_samples(Study *study, List *spans, LaunchProfile *profile) {
   TRY(record_samples(study));
   TRY(count_totals(study, profile));
@@ -300,7 +313,10 @@ static WfStatus time_samples(Study *study, List *spans, LaunchProfile *profile) 
   }
   const Schedule schedule = {&study->machine, study->dispatch->workgroup_count, study->occupancy,
                              workgroup_cycles, study};
-  return run_schedule(study->cx, &schedule, &profile->cycles);
+  Makespan makespan;
+  TRY(run_schedule(study->cx, &schedule, &makespan));
+  set_clock(&study->machine, makespan, profile);
+  return WF_OK;
 }
 
 WfStatus profile_dispatch(Context *cx, const Dispatch *dispatch, int32_t units,

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
   const Schedule *schedule;
-  double now;
+  double now, unit_cycles;
   int64_t next[MAX_XCDS];
   int32_t *residents; /* by unit */
   int32_t active_units;
@@ -60,6 +60,7 @@ static double time_to_next_end(const Dispatcher *dispatcher) {
 
 static void advance(Dispatcher *dispatcher, double cycles) {
   dispatcher->now += cycles;
+  dispatcher->unit_cycles += cycles * dispatcher->active_units;
   for (int32_t i = dispatcher->job_count - 1; i >= 0; i--) {
     Job *job = &dispatcher->jobs[i];
     job->left -= cycles / job->duration;
@@ -72,7 +73,7 @@ static void advance(Dispatcher *dispatcher, double cycles) {
   }
 }
 
-WfStatus run_schedule(Context *cx, const Schedule *schedule, double *cycles) {
+WfStatus run_schedule(Context *cx, const Schedule *schedule, Makespan *makespan) {
   const Machine *machine = schedule->machine;
   Dispatcher dispatcher = {.schedule = schedule};
   dispatcher.residents = allocate(cx, machine->units, sizeof *dispatcher.residents);
@@ -84,10 +85,10 @@ WfStatus run_schedule(Context *cx, const Schedule *schedule, double *cycles) {
   do {
     for (int32_t xcd = 0; xcd < machine->xcds; xcd++)
       start_jobs(&dispatcher, xcd);
-    *cycles = dispatcher.now;
     if (dispatcher.job_count == 0)
       break;
     advance(&dispatcher, time_to_next_end(&dispatcher));
   } while (cx->status == WF_OK);
+  *makespan = (Makespan){dispatcher.now, dispatcher.unit_cycles};
   return cx->status;
 }

@@ -30,6 +30,11 @@ typedef struct {
   Placement *placements; /* if not null, filled in, by workgroup */
 } Schedule;
 
-WfStatus run_schedule(Context *cx, const Schedule *schedule, double *cycles);
+typedef struct {
+  double cycles;
+  double unit_cycles; /* summed over the units, while they had work */
+} Makespan;
+
+WfStatus run_schedule(Context *cx, const Schedule *schedule, Makespan *makespan);
 
 #endif
