@@ -162,8 +162,8 @@ Operand finish_softmax(Kernel *k, Softmax *sm) {
   raise_exponents(k, sm, sm->early, x->rows * x->columns);
   for (int32_t row = 0; row < weights.rows; row++) {
     for (int32_t step = 0; step < weights.columns; step++) {
-      for (int32_t i = step * step_items; i < min_i32((step + 1) * step_items, x->columns); i++) {
-        sm->total.at[row] = add(k->b, sm->total.at[row], CELL(x, row, i));
+      for (int32_t i = 0; i < step_items && step * step_items + i < x->columns; i++) {
+        sm->total.at[row] = add(k->b, sm->total.at[row], CELL(x, row, step * step_items + i));
         spend_vector(k, 1);
       }
       anchor(k, sm->total.at[row]);

@@ -94,7 +94,8 @@ static WfStatus arrange_registers(Context *cx, Tiling *t, int32_t *budget) {
   if (t->kernel.waves_per_simd && t->kernel.waves_per_simd < simd_waves)
     return fail(cx, WF_MISFIT, "wavesPerEU is %d, but one workgroup puts %d waves on a SIMD",
                 t->kernel.waves_per_simd, simd_waves);
-  *budget = g->design->simd_registers / max_i32(simd_waves, t->kernel.waves_per_simd) / 8 * 8;
+  *budget =
+      g->design->simd_registers / max_i32(max_i32(simd_waves, t->kernel.waves_per_simd), 1) / 8 * 8;
   const int32_t least = resident_registers(t) + lane_scores(t);
   if (least > *budget)
     return fail(cx, WF_MISFIT, "its tiles alone need %d registers a lane, and a wave has %d", least,

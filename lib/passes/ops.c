@@ -10,7 +10,7 @@
 
 enum { MAX_NAME_LENGTH = 200 };
 
-_Static_assert((int)DIALECT_OPS == (int)OP_COUNT, "the shim registers every op");
+_Static_assert(DIALECT_OPS - OP_COUNT == 0, "the shim registers every op");
 const char *const dialect_op_names[DIALECT_OPS] = {[OP_ATTENTION] = "wavefuse.attention"};
 
 /* OP_COUNT if there is none. */

@@ -78,16 +78,22 @@ void across_waves(Kernel *k, BinaryOp op, int32_t members, Value *values, int32_
     store(b, place, make_vector(b, (Values){BATCH, batch}), lane_bytes);
   }
   settle_and_barrier(k, 0);
-  for (int32_t first = 0; first < count; first += BATCH)
+  for (int32_t first = 0; first < count; first += BATCH) {
+    const int32_t end = min_i32(first + BATCH, count);
     for (int32_t member = 0; member < members; member++) {
       const int32_t offset = member * others * wave_bytes + first / BATCH * batch_bytes;
       const Value batch =
           load(b, advance_by(b, team, offset), vector_type(b->f32, BATCH), lane_bytes);
-      for (int32_t i = first; i < min_i32(first + BATCH, count); i++) {
+      for (int32_t i = first; i < end; i++) {
         const Value x = vector_item(b, batch, i - first);
         values[i] = member ? binary(b, op, values[i], x) : x;
       }
     }
+    /* Or LLVM would read everything first, and spill it. */
+    for (int32_t i = first; i < end; i++)
+      anchor(k, values[i]);
+    fence(k);
+  }
 }
 
 Value fast_exp2(Kernel *k, Value x) { return emit(k->b, "rocdl.exp2", k->b->f32, VALUES(x)); }

@@ -79,7 +79,8 @@ void barrier(Kernel *k) {
 
 void settle_and_barrier(Kernel *k, int32_t copies_in_flight) {
   /* vmcnt is bits 15:14 and 3:0; expcnt, left at its maximum, 6:4; lgkmcnt, zero, 11:8. */
-  const int32_t vmcnt = min_i32(copies_in_flight, 63);
+  const int32_t vmcnt = min_i32(copies_in_flight, 62); /* 63 means no wait */
+
   const int32_t counters = vmcnt / 16 << 14 | 0x70 | vmcnt % 16;
   fence(k);
   emit_named(k->b, "rocdl.s.waitcnt", NO_TYPE, NO_VALUES, "bitfield",

@@ -19,15 +19,17 @@ int32_t feed_fragments(const Geometry *g, const FeedSpec *spec) {
 Value first_read_offset(Kernel *k, const Feed *feed, Value wave_start) {
   Builder *b = k->b;
   const FeedSpec *spec = &feed->spec;
-  Value at[] = {k->lane_row, mul(b, k->lane_group, feed_run(&k->geometry, spec))};
+  Value at[2] = {k->lane_row, mul(b, k->lane_group, feed_run(&k->geometry, spec))};
   if (spec->contiguous == OUTER) {
     Value rest = k->lane_row;
     const Value quarter = split_index(b, &rest, TRANSPOSED_LANES / TRANSPOSED_RUN);
     at[DEPTH] = add(b, at[DEPTH], split_index(b, &rest, TRANSPOSED_RUN));
     at[OUTER] = scale_add(b, rest, TRANSPOSED_LANES, mul(b, quarter, TRANSPOSED_RUN));
   }
-  at[spec->moving] = add(b, at[spec->moving], wave_start);
-  const Value byte = mul(b, at[spec->contiguous], dtype_bytes(spec->type));
+  Value *moved = spec->moving == OUTER ? &at[OUTER] : &at[DEPTH];
+  *moved = add(b, *moved, wave_start);
+  const Value byte =
+      mul(b, spec->contiguous == OUTER ? at[OUTER] : at[DEPTH], dtype_bytes(spec->type));
   return emit_lds_offset(b, &feed->shape.layout,
                          (TilePosition){at[other_axis(spec->contiguous)], byte});
 }
