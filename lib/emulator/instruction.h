@@ -28,7 +28,7 @@ typedef enum {
   UNIT_CONTROL, /* s_setprio, s_sleep and the like */
   UNIT_END,     /* s_endpgm */
   UNIT_SMEM,
-  UNIT_VALU,
+  UNIT_VALU, /* the vector units, from here on */
   UNIT_MATRIX,
   UNIT_LDS,  /* ds_* */
   UNIT_VMEM, /* buffer_*, global_*, scratch_*, flat_* */

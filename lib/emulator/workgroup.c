@@ -98,6 +98,11 @@ void start_wave(Workgroup *group, int32_t index) {
 void step_wave(Wave *wave, const Observer *observer) {
   const Instruction *instruction = wave->current = wave->next++;
   const Workgroup *group = wave->group;
+  if (wave->mode & MODE_SKIP_VECTORS && instruction->unit >= UNIT_VALU) {
+    if (group->hazards)
+      pass_wait_state(wave);
+    return;
+  }
   const int32_t registers = group->dispatch->kernel->vector_registers;
   if (instruction->vgpr_end > registers ||
       (instruction->agpr_end && wave->first_agpr + instruction->agpr_end > registers)) {

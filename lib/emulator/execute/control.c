@@ -130,8 +130,15 @@ static void set_mode(Wave *wave, const Instruction *instruction) {
   const ModeField field = mode_field(instruction);
   const uint32_t value = (uint32_t)scalar_value(wave, instruction->operands[1], U32);
   wave->mode = with_field(wave->mode, field.first, field.count, value);
-  if (wave->mode & (MODE_ROUNDING | MODE_SKIP_VECTORS))
-    fault(wave, "the emulator has neither VSKIP nor any rounding but to nearest even");
+  if (wave->mode & MODE_ROUNDING)
+    fault(wave, "the emulator only rounds to nearest even");
+}
+
+static void set_vector_skip(Wave *wave, const Instruction *instruction) {
+  const uint64_t bits = scalar_value(wave, instruction->operands[0], U32);
+  const uint32_t bit = (uint32_t)scalar_value(wave, instruction->operands[1], U32) % 32;
+  wave->mode &= ~(uint32_t)MODE_SKIP_VECTORS;
+  wave->mode |= has_bit(bits, bit) ? MODE_SKIP_VECTORS : 0;
 }
 
 /* M0 holds the index in bits 7:0, and in bits 15:12 which operands it applies to. */
@@ -200,6 +207,7 @@ static const Control controls[] = {
     {"s_getreg_b32", get_mode, UNIT_SALU, "Ss"},
     {"s_setreg_b32", set_mode, UNIT_SALU, "ss"},
     {"s_setreg_imm32_b32", set_mode, UNIT_SALU, "ss"},
+    {"s_setvskip", set_vector_skip, UNIT_SALU, "ss"},
     {"s_set_gpr_idx_on", start_indexing, UNIT_SALU, "ss"},
     {"s_set_gpr_idx_idx", set_index, UNIT_SALU, "s"},
     {"s_set_gpr_idx_mode", set_indexed_operands, UNIT_SALU, "s"},

@@ -75,15 +75,12 @@ static void convert(Wave *wave, const Instruction *instruction) {
   const int32_t registers = instruction->operands[0].count;
   Lanes *destination = vector_registers(wave, instruction->operands[0]);
   FOR_LANES_IN (lane, exec_mask(wave)) {
-    uint32_t words[MAX_OPERAND_REGISTERS + 1] = {destination->u[lane]};
+    uint32_t words[MAX_OPERAND_REGISTERS] = {destination->u[lane]};
     const double factor = read_factor(wave, instruction, lane);
     for (int32_t element = 0; element < instruction->conversion.elements; element++) {
       const double value = read_element(wave, instruction, lane, element) * factor;
       const uint32_t result = encode_element(isa, type, value, wave->mode & MODE_SATURATE_F16);
-      const uint32_t at = result_offset(instruction) + element * bits;
-      words[at / 32] = with_field(words[at / 32], at % 32, bits, result);
-      if (at % 32 + bits > 32)
-        words[at / 32 + 1] = result >> (32 - at % 32);
+      write_item(words, result_offset(instruction) + element * bits, bits, result);
     }
     for (int32_t r = 0; r < registers; r++)
       destination[r].u[lane] = words[r];

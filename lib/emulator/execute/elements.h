@@ -27,4 +27,11 @@ static inline uint32_t read_item(const Lanes *registers, uint64_t lane, uint32_t
   return (uint32_t)(word >> at % 32 & low_bits(bits));
 }
 
+static inline void write_item(uint32_t *words, uint32_t at, uint32_t bits, uint32_t item) {
+  uint32_t *first = &words[at / 32];
+  first[0] = with_field(first[0], at % 32, bits, item);
+  if (at % 32 + bits > 32)
+    first[1] = item >> (32 - at % 32);
+}
+
 #endif

@@ -1,4 +1,5 @@
 /* The local data share: ds_* instructions, and the arrival of loads to LDS. */
+#include "emulator/execute/elements.h"
 #include "emulator/execute/transfer.h"
 #include "emulator/hazards/hazards.h"
 #include "support/text.h"
@@ -28,6 +29,7 @@ static const Transfer lds_transfers[] = {
     {"read_addtid_b32", LOAD, 4, BY_LANE},
     {"read_b64_tr_b16", LOAD | TRAIT_TRANSPOSED, 8},
     {"read_b64_tr_b8", LOAD | TRAIT_TRANSPOSED, 8},
+    {"read_b96_tr_b6", LOAD | TRAIT_TRANSPOSED, 12},
     {"read_b64_tr_b4", LOAD | TRAIT_TRANSPOSED, 8},
 
     {"write_b8", STORE, 1},
@@ -154,36 +156,39 @@ static void run_lds(Wave *wave, const Instruction *instruction) {
 }
 
 /* Each 16 lanes read a row-major tile, 16 items wide, and lane i of them receives column i. */
-static inline void transpose(const uint64_t *rows, uint32_t bits, Lanes *to) {
-  const uint32_t items = 64 / bits, lanes_in_row = 16 / items;
+static inline void transpose(const Lanes *rows, uint32_t items, uint32_t bits, Lanes *to) {
   FOR_EACH_LANE (lane) {
-    const uint64_t *first = &rows[(lane & ~15) + lane % 16 / items];
-    uint64_t column = 0;
-    for (uint32_t row = 0; row < items; row++)
-      column |= (first[row * lanes_in_row] >> lane % items * bits & low_bits(bits)) << row * bits;
-    set_lane_pair(to, lane, column);
+    uint32_t column[3] = {0};
+#pragma GCC unroll 4
+    for (uint32_t row = 0; row < items; row++) {
+      const uint32_t at = 16 * row + lane % 16;
+      write_item(column, row * bits, bits,
+                 read_item(rows, (lane & ~15) + at / items, at % items * bits, bits));
+    }
+    for (uint32_t r = 0; r < items * bits / 32; r++)
+      to[r].u[lane] = column[r];
   }
 }
 
 static void run_transposed_read(Wave *wave, const Instruction *instruction) {
+  const Transfer *transfer = instruction->row;
   if (exec_mask(wave) != ALL_LANES)
     hazard(wave, HAZARD_PARTIAL_WAVE, "a transposed read needs every lane on in EXEC");
   find_addresses(wave, instruction);
-  Places places;
-  place_in_lds(wave, ALL_LANES, 0, sizeof(uint64_t), &places);
-  uint64_t rows[LANES] = {0};
-  FOR_EACH_LANE (lane) {
-    if (places.bytes[lane])
-      memcpy(&rows[lane], places.data[lane], sizeof rows[lane]);
-    if (wave->access.lds[0][lane] % sizeof rows[lane])
+  FOR_EACH_LANE (lane)
+    if (wave->access.lds[0][lane] % 8)
       hazard(wave, HAZARD_ALIGNMENT, "lane %d's LDS address %" PRIu32 " is not a multiple of 8",
              lane, wave->access.lds[0][lane]);
-  }
-  Lanes *to = vector_registers(wave, instruction->operands[0]);
-  if (instruction->variant == 16) /* a constant, for speed */
-    transpose(rows, 16, to);
+  Places places;
+  places.lanes = ALL_LANES;
+  place_in_lds(wave, ALL_LANES, 0, transfer->bytes, &places);
+  Lanes rows[3], *to = vector_registers(wave, instruction->operands[0]);
+  load_lanes(transfer, &places, rows);
+  const uint32_t bits = instruction->variant;
+  if (bits == 16) /* with constants, for speed */
+    transpose(rows, 4, 16, to);
   else
-    transpose(rows, instruction->variant, to);
+    transpose(rows, 8 * transfer->bytes / bits, bits, to);
 }
 
 static void land(Wave *wave, const Landing *landing) {

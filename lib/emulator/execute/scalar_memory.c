@@ -1,46 +1,55 @@
-/* Scalar loads, and the clocks that share their counter. */
-#include "emulator/execute/family.h"
+/* Scalar loads, stores and atomics, and the clocks that share their counter. */
+#include "emulator/execute/transfer.h"
 
-/* A buffer load gives zero for the dwords past `limit`. The low two address bits are ignored. */
-static void load_dwords(Wave *wave, const Instruction *instruction, uint64_t base, uint64_t limit) {
-  const Memory *memory = &wave->group->dispatch->memory;
-  const Operand destination = instruction->operands[0], at = instruction->operands[2];
-  const uint64_t offset =
-      scalar_value(wave, at, U32) + (uint64_t)instruction->modifiers[MOD_OFFSET];
-  const uint64_t address = (base + offset) & ~UINT64_C(3);
-  uint64_t bytes = instruction->access_bytes;
-  if (limit != UINT64_MAX && offset + bytes > limit)
-    bytes = offset < limit ? (limit - offset) & ~UINT64_C(3) : 0;
-  memset(&wave->scalars[destination.first], 0, instruction->access_bytes);
-  if (!bytes) {
-    wave->access.out_of_range = 1;
-    return;
+enum { DATA, BASE, OFFSET }; /* operands */
+
+/* The address's low two bits are ignored. A buffer ends the access at its last whole dword. */
+static Places find_place(Wave *wave, const Instruction *instruction) {
+  const Operand base = instruction->operands[BASE];
+  const uint64_t offset = scalar_value(wave, instruction->operands[OFFSET], U32) +
+                          (uint64_t)instruction->modifiers[MOD_OFFSET];
+  uint64_t address = scalar_pair(wave, base.first), bytes = instruction->access_bytes;
+  if (base.count == 4) {
+    const uint64_t stride = bit_field(wave->scalars[base.first + 1], 16, 14);
+    const uint64_t limit = wave->scalars[base.first + 2] * (stride ? stride : 1);
+    address &= low_bits(48);
+    if (offset + bytes > limit)
+      bytes = offset < limit ? (limit - offset) & ~UINT64_C(3) : 0;
   }
-  const uint8_t *data = find_bytes(memory, address, bytes);
-  if (!data) {
-    fault(wave, "reads %d bytes outside every tensor, at %s", (int32_t)bytes,
-          address_text(memory, address).text);
-    return;
-  }
-  memcpy(&wave->scalars[destination.first], data, bytes);
-  wave->access.global_lanes = 1;
-  wave->access.global[0] = address;
+  Places places = {.lanes = 1};
+  if (bytes)
+    place_in_global(wave, 0, (address + offset) & ~UINT64_C(3), (int32_t)bytes, &places);
+  wave->access.out_of_range = !bytes;
+  return places;
 }
 
 static void load(Wave *wave, const Instruction *instruction) {
-  load_dwords(wave, instruction, scalar_pair(wave, instruction->operands[1].first), UINT64_MAX);
+  const Places places = find_place(wave, instruction);
+  uint32_t *to = &wave->scalars[instruction->operands[DATA].first];
+  memset(to, 0, instruction->access_bytes);
+  if (places.bytes[0])
+    memcpy(to, places.data[0], places.bytes[0]);
 }
 
-static void load_from_buffer(Wave *wave, const Instruction *instruction) {
-  const int32_t descriptor = instruction->operands[1].first;
-  const uint64_t stride = bit_field(wave->scalars[descriptor + 1], 16, 14);
-  load_dwords(wave, instruction, scalar_pair(wave, descriptor) & low_bits(48),
-              wave->scalars[descriptor + 2] * (stride ? stride : 1));
+/* As a vector instruction would, in lane 0. */
+static void store_or_update(Wave *wave, const Instruction *instruction) {
+  const Transfer *transfer = instruction->row;
+  const Places places = find_place(wave, instruction);
+  uint32_t *scalars = &wave->scalars[instruction->operands[DATA].first];
+  Lanes data[4];
+  for (int32_t r = 0; r < COUNT_OF(data); r++)
+    data[r].u[0] = scalars[r];
+  if (transfer->atomic)
+    update_lanes(transfer, &places, data, data + transfer->bytes / 4, data);
+  else
+    store_lanes(transfer, &places, data);
+  for (int32_t r = 0; instruction->write_count && r < transfer->bytes / 4; r++)
+    scalars[r] = data[r].u[0];
 }
 
 /* The wave's count of instructions stands in for time. */
 static void read_clock(Wave *wave, const Instruction *instruction) {
-  write_scalar(wave, instruction->operands[0], (uint64_t)wave->executed);
+  write_scalar(wave, instruction->operands[DATA], (uint64_t)wave->executed);
 }
 
 bool bind_scalar_memory(const Isa *isa, Instruction *instruction) {
@@ -51,13 +60,22 @@ bool bind_scalar_memory(const Isa *isa, Instruction *instruction) {
     instruction->execute = read_clock;
     return bind_operands(instruction, "S");
   }
-  if (take(&name, "s_load_dword"))
-    instruction->execute = load;
-  else if (take(&name, "s_buffer_load_dword"))
-    instruction->execute = load_from_buffer;
-  else
+  if (!take(&name, "s_buffer_") && !take(&name, "s_"))
     return false;
-  instruction->traits = TRAIT_LOAD;
-  instruction->access_bytes = 4 * instruction->operands[0].count;
-  return bind_operands(instruction, "Sss");
+  const Operand data = instruction->operands[DATA];
+  if (take(&name, "load_dword")) {
+    instruction->execute = load;
+    instruction->traits = TRAIT_LOAD;
+    instruction->access_bytes = 4 * data.count;
+    return bind_operands(instruction, "Sss");
+  }
+  const Transfer *transfer = instruction->row = find_memory_transfer(name);
+  if (!transfer || data.kind != OPERAND_REGISTER)
+    return false;
+  instruction->execute = store_or_update;
+  instruction->traits = transfer->traits;
+  instruction->access_bytes = transfer->bytes;
+  if (transfer->atomic && instruction->modifiers[MOD_SC0])
+    note_write(instruction, data.first, transfer->bytes / 4);
+  return bind_operands(instruction, "sss");
 }

@@ -65,6 +65,12 @@ void store_lanes(const Transfer *transfer, const Places *places, const Lanes *fr
 void update_lanes(const Transfer *transfer, const Places *places, const Lanes *first,
                   const Lanes *second, Lanes *old);
 
+/* Of global memory: "load_dword", "atomic_add_x2". */
+const Transfer *find_memory_transfer(const char *name);
+
+/* A fault unless the bytes lie in one tensor. */
+void place_in_global(Wave *wave, uint64_t lane, uint64_t address, int32_t bytes, Places *places);
+
 /* Finds the LDS of `lanes` from the wave's `access.lds[part]`, and begins the check for races.
  * Returns the lanes that are in range. */
 LaneMask place_in_lds(Wave *wave, LaneMask lanes, int32_t part, int32_t bytes, Places *places);

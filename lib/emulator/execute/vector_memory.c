@@ -71,6 +71,8 @@ static const Transfer memory_transfers[] = {
     {"atomic_pk_add_bf16", UPDATE, 4, 0, ATOMIC_ADD_BF16_PAIR},
 };
 
+const Transfer *find_memory_transfer(const char *name) { return FIND_ROW(memory_transfers, name); }
+
 /* The text's order of operands varies. Binding puts them in this one; those absent are `off`. */
 enum { RESULT, DATA, ADDRESS, SCALAR_BASE, SCALAR_OFFSET };
 
@@ -78,16 +80,15 @@ static const char *verb(const Wave *wave) {
   return has_trait(wave->current, TRAIT_STORE) ? "writes" : "reads";
 }
 
-static void place_in_global(Wave *wave, uint64_t lane, uint64_t address, int32_t bytes,
-                            Places *places) {
+void place_in_global(Wave *wave, uint64_t lane, uint64_t address, int32_t bytes, Places *places) {
   wave->access.global[lane] = address;
   wave->access.global_lanes |= UINT64_C(1) << lane;
-  if (wave->addresses_only)
+  if (wave->addresses_only && wave->current->unit == UNIT_VMEM)
     return;
   const Memory *memory = &wave->group->dispatch->memory;
   const bool is_store = has_trait(wave->current, TRAIT_STORE);
   places->data[lane] = find_bytes(memory, address, bytes);
-  if (!places->data[lane] || (is_store && address < region_address(REGION_FIRST_ALLOCATION))) {
+  if (!places->data[lane] || (is_store && address >> REGION_SHIFT == REGION_KERNARG)) {
     fault(wave, "lane %d %s %d bytes outside every tensor, at %s", (int32_t)lane, verb(wave), bytes,
           address_text(memory, address).text);
     return;
@@ -270,7 +271,7 @@ bool bind_vector_memory(const Isa *isa, Instruction *instruction) {
     instruction->traits |= TRAIT_SCRATCH;
   else if (!is_buffer && !take(&name, "global_"))
     return false;
-  const Transfer *transfer = FIND_ROW(memory_transfers, name);
+  const Transfer *transfer = find_memory_transfer(name);
   if (!transfer || (instruction->modifiers[MOD_LDS] && transfer->traits != LOAD))
     return false;
   instruction->traits |= transfer->traits | (instruction->modifiers[MOD_LDS] ? TRAIT_TO_LDS : 0);

@@ -15,10 +15,15 @@ struct WriteChunk {
 
 static uint64_t end_of(const GlobalWrite *write) { return write->address + write->bytes; }
 
-static bool extends(const GlobalWrite *last, const GlobalWrite *next) {
-  return end_of(last) == next->address && last->instruction == next->instruction &&
-         last->workgroup == next->workgroup && last->wave == next->wave &&
-         last->bytes + next->bytes <= UINT16_MAX;
+/* Neighbouring lanes mostly write the same or the next bytes, and share an entry. */
+static bool merge(GlobalWrite *last, const GlobalWrite *next) {
+  if (last->instruction != next->instruction || last->workgroup != next->workgroup ||
+      last->wave != next->wave || next->address < last->address || next->address > end_of(last) ||
+      end_of(next) - last->address > UINT16_MAX)
+    return false;
+  if (end_of(next) > end_of(last))
+    last->bytes = (uint16_t)(end_of(next) - last->address);
+  return true;
 }
 
 void record_global_write(Wave *wave, uint64_t address, int32_t bytes) {
@@ -26,10 +31,8 @@ void record_global_write(Wave *wave, uint64_t address, int32_t bytes) {
   const GlobalWrite write = {address, wave->current, (int32_t)group->index, (uint16_t)bytes,
                              (uint16_t)wave->index};
   WriteChunk *chunk = group->hazards->global_writes;
-  if (chunk && extends(&chunk->writes[chunk->count - 1], &write)) {
-    chunk->writes[chunk->count - 1].bytes += write.bytes;
+  if (chunk && merge(&chunk->writes[chunk->count - 1], &write))
     return;
-  }
   if (!chunk || chunk->count == CHUNK_WRITES) {
     chunk = allocate(group->cx, 1, sizeof(WriteChunk));
     if (!chunk)

@@ -36,6 +36,9 @@ void hazard(Wave *wave, HazardKind kind, const char *format, ...) PRINTF_LIKE(3)
 void check_registers(Wave *wave);
 void record_registers(Wave *wave);
 
+/* In place of those two, for an instruction that VSKIP drops. */
+void pass_wait_state(Wave *wave);
+
 /* Before and after the current instruction touches `access.lds[part]`. */
 void begin_lds_access(Wave *wave, LaneMask lanes, int32_t part, int32_t bytes);
 void end_lds_access(Wave *wave);

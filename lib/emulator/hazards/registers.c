@@ -85,6 +85,8 @@ void check_registers(Wave *wave) {
     check_write(wave, history, instruction->writes[i]);
 }
 
+void pass_wait_state(Wave *wave) { wave->group->hazards->waves[wave->index].now++; }
+
 void record_registers(Wave *wave) {
   WaveHistory *history = &wave->group->hazards->waves[wave->index];
   const Instruction *instruction = wave->current;
