@@ -33,13 +33,15 @@ static WfStatus check(Context *cx, const Device *device, WfStatus status, const 
 #define CALL_OR(status, name, ...) TRY(check(cx, device, status, #name, device->name(__VA_ARGS__)))
 #define CALL(name, ...) CALL_OR(WF_SYSTEM, name, __VA_ARGS__)
 
-bool hip_may_have_gpu(void) { return getenv(LIBRARY_VARIABLE) || access("/dev/kfd", F_OK) == 0; }
+bool hip_may_have_gpu(void) {
+  return secure_getenv(LIBRARY_VARIABLE) || access("/dev/kfd", F_OK) == 0;
+}
 
 /* The library stays loaded: HIP leaves threads behind that would outlive it. */
 static WfStatus find_functions(Context *cx, Device *device) {
   static const char *const names[] = {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
                                       "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"};
-  const char *chosen = getenv(LIBRARY_VARIABLE);
+  const char *chosen = secure_getenv(LIBRARY_VARIABLE);
   void *library = NULL;
   for (int32_t i = 0; !library && i < (chosen ? 1 : COUNT_OF(names)); i++)
     library = dlopen(chosen ? chosen : names[i], RTLD_NOW | RTLD_LOCAL);

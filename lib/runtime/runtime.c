@@ -58,7 +58,7 @@ WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const 
   const Backend *backend = runtime->backend;
   Device *device = runtime->device;
   TRY(backend->load(cx, device, code_object));
-  DeviceAddress addresses[MAX_TENSORS];
+  DeviceAddress addresses[MAX_TENSORS] = {0};
   for (int32_t i = 0; i < plan->tensors.count; i++)
     TRY(place_tensor(cx, runtime, &plan->tensors.items[i], buffers->items[i], &addresses[i]));
   char kernarg[MAX_KERNARG_BYTES];
@@ -88,7 +88,7 @@ WfStatus profile_plan(Context *cx, const Runtime *runtime, Bytes code_object, co
                       const ProfileOptions *options, Profile *profile) {
   const TimingModel *model = runtime->backend->model;
   TRY(describe_plan(cx, runtime, code_object, plan, profile));
-  DeviceAddress addresses[MAX_TENSORS];
+  DeviceAddress addresses[MAX_TENSORS] = {0};
   for (int32_t i = 0; i < plan->tensors.count; i++) {
     const Tensor *tensor = &plan->tensors.items[i];
     TRY(tensor->role == ROLE_IN && buffers->items[i]

@@ -13,7 +13,7 @@ typedef struct {
 
 /* Room for one more item; null, with a failure, if there is no memory. */
 static inline void *push_item(Context *cx, List *list, size_t size) {
-  if (list->count == list->capacity) {
+  if (!list->items || list->count == list->capacity) {
     const int64_t capacity = 2 * list->capacity + 256;
     void *items = realloc(list->items, capacity * size);
     if (!items) {

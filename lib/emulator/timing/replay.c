@@ -10,7 +10,7 @@ typedef struct {
   int64_t vector_free, memory_free, scalar_free, matrix_free;
   int64_t packed_free;
   int64_t matrix_cycles; /* so far */
-  int64_t last_span;     /* one past its index */
+  Span span;
 } Simd;
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
   int64_t parked;                  /* since when it has been at a barrier */
   History counters[COUNTER_COUNT]; /* when each counted instruction completes */
   int64_t trip_start, trip_matrix_cycles;
-  int64_t last_span;
+  Span span;
 } Runner;
 
 typedef struct {
@@ -52,17 +52,21 @@ typedef struct {
 
 static Delay longer(Delay x, Delay y) { return y.until > x.until ? y : x; }
 
-/* Lengthens the track's last span if the new one only continues it. */
-static void add_span(const ComputeUnit *unit, int64_t *last_span, Span span) {
-  List *spans = unit->replay->spans;
-  Span *last = *last_span ? (Span *)spans->items + *last_span - 1 : NULL;
-  if (last && last->kind == span.kind && last->what == span.what && last->end == span.start) {
-    last->end = span.end;
-  } else if ((last = push_item(unit->cx, spans, sizeof span))) {
-    *last = span;
-    *last_span = spans->count;
+/* A span stays open for as long as the next ones only continue it. */
+static void add_span(const ComputeUnit *unit, Span *open, Span span) {
+  if (open->kind == span.kind && open->what == span.what && open->end == span.start &&
+      open->end > open->start) {
+    open->end = span.end;
+    return;
   }
+  Span *closed =
+      open->end > open->start ? push_item(unit->cx, unit->replay->spans, sizeof span) : NULL;
+  if (closed)
+    *closed = *open;
+  *open = span;
 }
+
+static void close_span(const ComputeUnit *unit, Span *open) { add_span(unit, open, (Span){0}); }
 
 static const Instruction *instruction_of(const ComputeUnit *unit, const Event *event) {
   return &unit->replay->code.instructions[event->instruction];
@@ -79,7 +83,7 @@ static void stall(ComputeUnit *unit, Runner *wave, const Event *event, int64_t s
     replay->stalls_by_instruction[event->instruction] +=
         replay->stall_weight * (double)(wave->ready - since);
   if (replay->spans)
-    add_span(unit, &wave->last_span,
+    add_span(unit, &wave->span,
              (Span){SPAN_STALL, delay.cause, wave->simd, wave->index,
                     instruction_of(unit, event)->address, since, wave->ready});
 }
@@ -117,6 +121,7 @@ static void release_barrier(ComputeUnit *unit, int32_t resident) {
 static void end_wave(ComputeUnit *unit, Runner *wave, int32_t resident) {
   const int64_t time = unit->now + SLOT;
   wave->ready = NEVER;
+  close_span(unit, &wave->span);
   unit->result->cycles = time;
   unit->result->wave_cycles += time - wave->born;
   if (--unit->residents[resident].running > 0)
@@ -169,7 +174,7 @@ static void issue_matrix(ComputeUnit *unit, const Runner *wave, const Instructio
   simd->packed_free = simd->matrix_free + unit->chip->packed_delay;
   simd->matrix_cycles += matrix_cycles(instruction);
   if (unit->replay->spans)
-    add_span(unit, &simd->last_span,
+    add_span(unit, &simd->span,
              (Span){SPAN_MATRIX_PIPE, CLASS_MATRIX, wave->simd, wave->index, instruction->address,
                     unit->now, simd->matrix_free});
 }
@@ -206,7 +211,7 @@ static void issue(ComputeUnit *unit, Runner *wave) {
   if (event->instruction == unit->replay->loop_head)
     start_trip(unit, wave);
   if (unit->replay->spans)
-    add_span(unit, &wave->last_span,
+    add_span(unit, &wave->span,
              (Span){SPAN_ISSUE, classify(instruction), wave->simd, wave->index,
                     instruction->address, now, after});
   if (wave->next == wave->end) {
@@ -307,6 +312,8 @@ WfStatus replay_workgroup(Context *cx, const Replay *replay, ReplayResult *resul
     start_copy(unit, i, 0);
   while (unit->now != NEVER)
     unit->now = run_slot(unit);
+  for (int32_t i = 0; i < SIMDS; i++)
+    close_span(unit, &unit->simds[i].span);
   free(unit);
   return cx->status;
 }
