@@ -10,4 +10,9 @@ foreach(source ${programs})
   list(APPEND test_targets ${name})
 endforeach()
 
+add_library(stand-in-hip MODULE EXCLUDE_FROM_ALL hip/Inputs/stand_in_hip.c)
+target_link_libraries(stand-in-hip PRIVATE wf_runtime)
+set_target_properties(stand-in-hip PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+list(APPEND test_targets stand-in-hip)
+
 add_custom_target(test-programs DEPENDS ${test_targets})

@@ -23,12 +23,16 @@ if config.sanitized:
     runtime = subprocess.check_output([config.c_compiler, "-print-file-name=libasan.so"], text=True)
     preload = f"env LD_PRELOAD={runtime.strip()} ASAN_OPTIONS=abort_on_error=1:detect_leaks=0 "
 
+if os.path.exists("/usr/include/hip/hip_runtime_api.h"):
+    config.available_features.add("hip-headers")
+
 plugin = f"{config.build_dir}/lib/libwavefuse-plugin.so"
 config.substitutions += [
     ("%mlir-opt", f"{preload}mlir-opt --load-dialect-plugin={plugin} --load-pass-plugin={plugin}"),
     ("%attention", "wavefuse-gen --arch gfx950 --operation attention"),
     # Runs the module on standard input, and fails unless it was verified and passed.
     ("%verify", r"wavefuse-run | grep -Fx '[1 1 1]'"),
+    ("%cc", config.c_compiler),
     ("%build", config.build_dir),
     ("%utils", os.path.join(os.path.dirname(config.test_source_root), "utils")),
 ]

@@ -1,0 +1,184 @@
+/* A HIP library whose GPUs are the emulator.
+ *   STAND_IN_CHIPS=gfx90a,gfx950  the GPUs that it has
+ *   STAND_IN_FAILING_CALL=N       makes the Nth call fail, and says so
+ * At exit it reports what was not released. Every launch takes a quarter of a millisecond. */
+#include "runtime/hip_api.h"
+#include "runtime/runtime.h"
+#include "support/text.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define DECLARE(result, name, parameters)                                                          \
+  __attribute__((visibility("default"))) result name parameters;
+HIP_FUNCTIONS(DECLARE)
+
+enum { SUCCESS, FAILURE = 999, CHIP_NAME_OFFSET = 396 };
+
+struct ihipEvent_t {
+  int32_t launches_before;
+};
+
+static Context cx;
+static Runtime emulator;
+static Launch launch;
+static int64_t calls;
+static int32_t launches, handles;
+static bool faulted;
+
+static HipError error_of(WfStatus status) { return status == WF_OK ? SUCCESS : FAILURE; }
+
+static bool is_failing_call(const char *name) {
+  const char *text = getenv("STAND_IN_FAILING_CALL");
+  int64_t failing;
+  if (!text || !parse_integer(text, &failing) || ++calls != failing)
+    return false;
+  fprintf(stderr, "stand-in fails %s\n", name);
+  return true;
+}
+
+#define MAY_FAIL()                                                                                 \
+  if (is_failing_call(__func__))                                                                   \
+  return FAILURE
+
+/* Null if there is no such GPU. */
+static const char *find_gpu(int index) {
+  const char *chip = getenv("STAND_IN_CHIPS");
+  for (; chip && index > 0; index--)
+    chip = strchr(chip, ',') ? strchr(chip, ',') + 1 : NULL;
+  return chip;
+}
+
+static Line chip_name(int index) {
+  const char *chip = find_gpu(index);
+  return chip ? format_line("%.*s", (int)strcspn(chip, ","), chip) : (Line){""};
+}
+
+__attribute__((destructor)) static void finish(void) {
+  if (handles)
+    fprintf(stderr, "stand-in: %d handles were not released\n", handles);
+  if (emulator.device)
+    close_runtime(&emulator);
+  release_context(&cx);
+}
+
+const char *hipGetErrorString(HipError error) {
+  return error == SUCCESS ? "no error" : cx.message[0] ? cx.message : "injected";
+}
+
+HipError hipInit(unsigned flags) {
+  MAY_FAIL();
+  return flags ? FAILURE : SUCCESS;
+}
+
+HipError hipGetDeviceCount(int *count) {
+  MAY_FAIL();
+  for (*count = 0; find_gpu(*count);)
+    ++*count;
+  return SUCCESS;
+}
+
+HipError hipGetDeviceProperties(HipProperties *properties, int device) {
+  MAY_FAIL();
+  char *bytes = (char *)properties;
+  snprintf(bytes, HIP_NAME_BYTES, "Not a gfx000");
+  snprintf(bytes + CHIP_NAME_OFFSET, HIP_NAME_BYTES, "%s:sramecc+:xnack-", chip_name(device).text);
+  return SUCCESS;
+}
+
+HipError hipSetDevice(int device) {
+  MAY_FAIL();
+  const Line chip = chip_name(device);
+  return error_of(open_runtime(&cx, DEVICE_EMULATOR, &(DeviceOptions){chip.text}, &emulator));
+}
+
+HipError hipMalloc(void **memory, size_t size) {
+  MAY_FAIL();
+  DeviceAddress address;
+  if (emulator.backend->allocate(&cx, emulator.device, "memory", size, &address) != WF_OK)
+    return FAILURE;
+  *memory = (HipMemory){.address = address}.pointer;
+  handles++;
+  return SUCCESS;
+}
+
+static HipError release(const char *name, const void *handle) {
+  handles--;
+  return is_failing_call(name) || !handle ? FAILURE : SUCCESS;
+}
+
+HipError hipFree(void *memory) { return release(__func__, memory); }
+HipError hipModuleUnload(HipModule module) { return release(__func__, module); }
+HipError hipEventDestroy(HipEvent event) { return release(__func__, event); }
+
+HipError hipMemcpyHtoD(void *to, void *from, size_t size) {
+  MAY_FAIL();
+  return error_of(emulator.backend->upload(&cx, emulator.device, (uintptr_t)to, from, size));
+}
+
+HipError hipMemcpyDtoH(void *to, void *from, size_t size) {
+  MAY_FAIL();
+  return error_of(emulator.backend->download(&cx, emulator.device, to, (uintptr_t)from, size));
+}
+
+HipError hipModuleLoadData(HipModule *module, const void *image) {
+  MAY_FAIL();
+  Elf64_Ehdr header;
+  memcpy(&header, image, sizeof header);
+  const Bytes file = {image, header.e_shoff + (size_t)header.e_shnum * header.e_shentsize};
+  if (emulator.backend->load(&cx, emulator.device, file) != WF_OK)
+    return FAILURE;
+  *module = (HipModule)&emulator;
+  handles++;
+  return SUCCESS;
+}
+
+HipError hipModuleGetFunction(HipFunction *function, HipModule module, const char *name) {
+  MAY_FAIL();
+  snprintf(launch.kernel, sizeof launch.kernel, "%s", name);
+  *function = (HipFunction)&launch;
+  return module ? SUCCESS : FAILURE;
+}
+
+HipError hipModuleLaunchKernel(HipFunction function, unsigned grid_x, unsigned grid_y,
+                               unsigned grid_z, unsigned block_x, unsigned block_y,
+                               unsigned block_z, unsigned lds_bytes, HipStream stream,
+                               void **parameters, void **extra) {
+  MAY_FAIL();
+  if (!function || stream || parameters || extra[0] != HIP_ARGUMENTS ||
+      extra[2] != HIP_ARGUMENT_BYTES || extra[4] != HIP_LIST_END)
+    return FAILURE;
+  memcpy(launch.grid, (uint32_t[]){grid_x, grid_y, grid_z}, sizeof launch.grid);
+  memcpy(launch.block, (uint32_t[]){block_x, block_y, block_z}, sizeof launch.block);
+  launch.dynamic_lds_bytes = lds_bytes;
+  const Bytes kernarg = {extra[1], *(const size_t *)extra[3]};
+  /* As on a GPU, a fault shows only when the host waits. */
+  faulted = emulator.backend->launch(&cx, emulator.device, &launch, kernarg) != WF_OK;
+  launches++;
+  return SUCCESS;
+}
+
+HipError hipEventCreate(HipEvent *event) {
+  MAY_FAIL();
+  *event = allocate(&cx, 1, sizeof **event);
+  handles += *event != NULL;
+  return *event ? SUCCESS : FAILURE;
+}
+
+HipError hipEventRecord(HipEvent event, HipStream stream) {
+  MAY_FAIL();
+  event->launches_before = launches;
+  return stream ? FAILURE : SUCCESS;
+}
+
+HipError hipEventSynchronize(HipEvent event) {
+  MAY_FAIL();
+  return faulted || !event ? FAILURE : SUCCESS;
+}
+
+HipError hipEventElapsedTime(float *milliseconds, HipEvent start, HipEvent stop) {
+  MAY_FAIL();
+  *milliseconds = 0.25F * (float)(stop->launches_before - start->launches_before);
+  return SUCCESS;
+}
