@@ -57,6 +57,8 @@ static void branch(Builder *b, const Scope *scope, Value condition, Frequency fr
 }
 
 Scope begin_if(Builder *b, Value condition, Frequency frequency, const Variables *variables) {
+  if (!is_present(condition))
+    return (Scope){0};
   Scope scope = {variables ? variables : &no_variables, make_block(b, NULL, 0)};
   scope.after = block_taking(b, scope.variables);
   branch(b, &scope, condition, frequency);
@@ -65,6 +67,8 @@ Scope begin_if(Builder *b, Value condition, Frequency frequency, const Variables
 }
 
 void end_if(Builder *b, const Scope *scope) {
+  if (!scope->variables)
+    return;
   Value operands[MAX_VARIABLES];
   const int32_t count = pass_variables(scope->after, scope->variables, operands);
   emit_operation(b, &(Operation){"llvm.br", {count, operands}, .successors = {scope->after}});

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef enum { OFTEN, RARELY } Frequency;
 
-/* `variables` may be null. Code that runs rarely is moved out of line. */
+/* `condition` may be ALWAYS, and `variables` null. Code that runs rarely is moved out of line. */
 Scope begin_if(Builder *b, Value condition, Frequency frequency, const Variables *variables);
 void end_if(Builder *b, const Scope *scope);
 

@@ -104,6 +104,10 @@ Value choose(Builder *b, Value condition, Value if_true, Value if_false) {
   return emit(b, "llvm.select", type_of(if_true), VALUES(condition, if_true, if_false));
 }
 
+Value both(Builder *b, Value x, Value y) {
+  return !is_present(x) ? y : !is_present(y) ? x : bit_and(b, x, y);
+}
+
 Value bitcast(Builder *b, Value x, Type type) {
   return mlirTypeEqual(type_of(x), type) ? x : emit(b, "llvm.bitcast", type, VALUES(x));
 }

@@ -62,6 +62,10 @@ Value negate(Builder *b, Value x);
 Value absolute(Builder *b, Value x);
 Value choose(Builder *b, Value condition, Value if_true, Value if_false);
 
+/* A condition that is known to hold, and so costs no instruction or branch. */
+#define ALWAYS ((Value){0})
+Value both(Builder *b, Value x, Value y);
+
 Value bitcast(Builder *b, Value x, Type type);
 Value widen(Builder *b, Value x); /* an unsigned integer to i64 */
 

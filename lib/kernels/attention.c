@@ -6,8 +6,6 @@
 #include "kernels/mask.h"
 #include "kernels/softmax.h"
 #include "kernels/two_products.h"
-#include "tile/order.h"
-#include "tile/rows.h"
 
 #include <inttypes.h>
 
@@ -50,6 +48,7 @@ static TwoProducts attention_sizes(const Job *job) {
       .type = job->problem->type,
       .heads = (int64_t)job->problem->batch * a->heads_kv,
       .rows = group_size(a) * a->seq_q,
+      .group = group_size(a),
       .keys = a->seq_k,
       .depth = a->dim_qk,
       .values = a->dim_v,
@@ -137,96 +136,78 @@ static void carry_state(Middle *middle, Variables *variables) {
   carry_softmax(softmax_of(middle), variables);
 }
 
-/* Rows past the end stand in for the last one, and are not stored. */
-static Value position_of(Builder *b, const Attention *a, const Tiling *t, Value row) {
-  return quotient(b, minimum(b, row, t->sizes.rows - 1), group_size(a));
-}
-
-/* The lane's rows of Q, of the output and of the LSE. */
-static RowView own_rows(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
-                        Value lane_row, Rows *positions) {
+/* The wave's rows of a tensor that has `parts` rows for each query, of which it takes one. */
+static RowView query_rows(Kernel *k, const Attention *a, const Share *share, const char *name,
+                          int32_t row_length, int32_t parts) {
   Builder *b = k->b;
-  RowView view = {.count = t->lane_rows};
-  positions->count = t->lane_rows;
-  const Value first = add(b, share->wave_first_row, lane_row);
-  const Value stores = equal(b, share->key_wave, 0);
-  for (int32_t i = 0; i < t->lane_rows; i++) {
-    const Value row = add(b, first, i * k->geometry.matrix->size);
-    view.wanted[i] = bit_and(b, stores, less(b, row, t->sizes.rows));
-    Value position = minimum(b, row, t->sizes.rows - 1);
-    const Value member = split_index(b, &position, group_size(a));
-    const Value head = scale_add(b, share->head, group_size(a), member);
-    view.index[i] = widen(b, scale_add(b, head, a->seq_q, position));
-    positions->at[i] = position;
-  }
-  return view;
+  const DType type = k->plan->tensors.items[find_tensor(&k->plan->tensors, name)].dtype;
+  const int64_t stride = (int64_t)parts * row_length, matrix = a->seq_q * stride;
+  const Value part = mul(b, widen(b, parts > 1 ? share->split : int32(b, 0)), row_length);
+  const Value first = scale_add(b, widen(b, share->head), group_size(a) * matrix, part);
+  const Value origin = advance(b, tensor_argument(k, name), mul(b, first, dtype_bytes(type)));
+  return (RowView){share->wave_rows, type,       origin,     matrix,
+                   stride,           row_length, row_length, int32(b, 0)};
 }
 
-static RowView rows_of(const Kernel *k, RowView view, const char *name, int32_t row_length,
-                       int32_t tile_length, Value first_column) {
-  view.type = k->plan->tensors.items[find_tensor(&k->plan->tensors, name)].dtype;
-  view.tensor = tensor_argument(k, name);
-  view.row_length = row_length;
-  view.tile_length = tile_length;
-  view.first_column = first_column;
-  return view;
+static void store_softmax(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
+                          const Softmax *sm) {
+  const Value first_tile = equal(k->b, bit_or(k->b, share->first_value, share->key_wave), 0);
+  const Scope first = begin_if(k->b, first_tile, OFTEN, NULL);
+  if (t->splits > 1) {
+    const RowView view = query_rows(k, a, share, PARTIAL_SOFTMAX, SOFTMAX_COLUMNS, t->splits);
+    store_rows(k, &view, &sm->peak, PEAK_COLUMN);
+    store_rows(k, &view, &sm->total, TOTAL_COLUMN);
+  } else {
+    const RowView view = query_rows(k, a, share, "lse", 1, 1);
+    Rows lse = {sm->total.count};
+    for (int32_t i = 0; i < lse.count; i++)
+      lse.at[i] = log_sum_exp(k, &sm->scale, sm->peak.at[i], sm->total.at[i]);
+    store_rows(k, &view, &lse, 0);
+  }
+  end_if(k->b, &first);
 }
 
 static void store_results(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
                           const Softmax *sm, Tile *out) {
-  Builder *b = k->b;
-  const bool split = t->splits > 1;
-  Rows positions, inverse = sm->total, lse = sm->total;
-  RowView rows = own_rows(k, a, t, share, recomputed(k, k->lane_row, false), &positions);
-  for (int32_t i = 0; i < rows.count; i++)
-    if (split) {
-      rows.index[i] = scale_add(b, rows.index[i], t->splits, widen(b, share->split));
-    } else {
+  if (t->splits == 1) {
+    Rows inverse = {sm->total.count};
+    for (int32_t i = 0; i < inverse.count; i++)
       inverse.at[i] = normalizer(k, sm->total.at[i]);
-      lse.at[i] = log_sum_exp(k, &sm->scale, sm->peak.at[i], sm->total.at[i]);
-    }
-  if (!split)
     scale_rows(k, out, &inverse);
-  RowView view =
-      rows_of(k, rows, split ? PARTIAL_OUT : "out", a->dim_v, t->v.tile[OUTER], share->first_value);
-  store_tile(k, &view, out);
-
-  const Value zero = int32(b, 0), first_tile = equal(b, share->first_value, 0);
-  for (int32_t i = 0; i < rows.count; i++)
-    rows.wanted[i] = bit_and(b, rows.wanted[i], first_tile);
-  if (split) {
-    view = rows_of(k, rows, PARTIAL_SOFTMAX, SOFTMAX_COLUMNS, SOFTMAX_COLUMNS, zero);
-    store_rows(k, &view, &sm->peak, PEAK_COLUMN);
-    store_rows(k, &view, &sm->total, TOTAL_COLUMN);
-  } else if (a->return_lse) {
-    view = rows_of(k, rows, "lse", 1, 1, zero);
-    store_rows(k, &view, &lse, 0);
   }
+  RowView view = query_rows(k, a, share, t->splits > 1 ? PARTIAL_OUT : "out", a->dim_v, t->splits);
+  view.tile_length = t->v.tile[OUTER];
+  view.first_column = share->first_value;
+  store_result(k, t, share, &view, out);
+  if (t->splits > 1 || a->return_lse)
+    store_softmax(k, a, t, share, sm);
 }
 
 static void attend(Kernel *k, const Attention *a, const Tiling *t) {
   Builder *b = k->b;
-  const int32_t tile_keys = t->k.tile[OUTER], wave_rows = t->tile_rows / t->row_waves;
+  const int32_t tile_keys = t->k.tile[OUTER];
   MaskedSoftmax middle = {{adjust, begin_first, begin, correct, finish, carry_state},
                           {attention_band(a), .ragged = a->seq_k % (tile_keys * t->splits) != 0},
                           .tile_keys = tile_keys};
   WaveMask *mask = &middle.mask;
   const Share share = find_share(k, t, mask->band.has_last);
 
-  const RowView rows = own_rows(k, a, t, &share, k->lane_row, &mask->positions);
-  const RowView q_rows = rows_of(k, rows, "q", a->dim_qk, a->dim_qk, int32(b, 0));
+  const RowView q_rows = query_rows(k, a, &share, "q", a->dim_qk, 1);
   Operand q = load_operand(k, &q_rows, feed_run(&k->geometry, &t->k));
 
-  const Value first = position_of(b, a, t, share.first_row);
-  const Value last = position_of(b, a, t, add(b, share.first_row, t->tile_rows - 1));
+  WaveRows tile_rows = share.wave_rows;
+  tile_rows.first = share.first_row;
+  const Value first = row_position(b, &tile_rows, int32(b, 0));
+  const Value last = row_position(b, &tile_rows, int32(b, t->tile_rows - 1));
   KeyRange keys = keys_seen(b, &mask->band, first, last, a->trans_k ? 1 : KEY_ALIGNMENT);
   keys = part_of_range(b, keys, tile_keys, t->splits, share.split);
   const Pipeline pipeline = start_pipeline(k, t, &share, tensor_argument(k, "k"),
                                            tensor_argument(k, "v"), keys.first, keys.count);
 
   mask->end = add(b, keys.first, keys.count);
-  mask->first_position = position_of(b, a, t, share.wave_first_row);
-  mask->last_position = position_of(b, a, t, add(b, share.wave_first_row, wave_rows - 1));
+  mask->first_position = row_position(b, &share.wave_rows, int32(b, 0));
+  mask->last_position = row_position(b, &share.wave_rows, int32(b, share.wave_rows.count - 1));
+  mask->positions = lane_positions(k, &share.wave_rows);
   middle.first_key = add(b, keys.first, share.wave_first_key);
   const double under_v = product_cycles(t, &t->v), under_k = product_cycles(t, &t->k);
   middle.softmax = make_softmax(k, real_argument(k), lane_scores(t), under_v / (under_v + under_k));

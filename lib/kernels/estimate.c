@@ -30,7 +30,7 @@ static double step_time(const Tiling *t, int32_t sharing) {
                      design->lds_bytes_per_cycle;
   const double waits = MEMORY_LATENCY * (!k.direct + !v.direct + 2 * (t->k.buffers == 1));
   const double alone = fmax(matrix, vector + memory_issue) + 2 * PHASE_LATENCY;
-  const double busy = t->staggered ? simd : fmax(1.15 * simd, alone);
+  const double busy = t->staggered ? simd + PHASE_LATENCY : fmax(1.3 * simd, alone);
   return fmax(fmax(busy, 1.1 * lds) + waits, MEMORY_LATENCY / 1.5);
 }
 

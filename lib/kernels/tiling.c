@@ -1,6 +1,7 @@
 #include "kernels/tiling.h"
 
 #include "tile/lanes.h"
+#include "tile/rows.h"
 
 #include <inttypes.h>
 
@@ -79,6 +80,10 @@ static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
   t->copies_in_flight = (buffers - 1) * (copies_in_flight(&k) + copies_in_flight(&v));
   t->v_lds_offset = buffers * k.buffer_bytes;
   t->kernel.lds_bytes = t->v_lds_offset + buffers * v.buffer_bytes;
+  t->stores_by_lines = job->config.output_swizzle != 0 &&
+                       can_store_by_lines(job->config.split_k > 1 ? DTYPE_F32 : s->type, s->values);
+  if (t->stores_by_lines)
+    t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, line_store_lds_bytes(g));
   if (t->key_waves > 1)
     t->kernel.lds_bytes =
         max_i32(t->kernel.lds_bytes, across_waves_lds_bytes(g, output_registers(t)));

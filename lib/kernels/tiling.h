@@ -10,6 +10,7 @@ typedef struct {
   DType type;
   int64_t heads;
   int32_t rows, keys, depth, values;
+  int32_t group; /* matrices of Q that a head's rows are dealt to in turn */
   Axis k_contiguous, v_contiguous;
   int32_t keys_per_row;      /* that a row sees, on average */
   int32_t keys_spanned;      /* by the busiest row */
@@ -27,6 +28,7 @@ typedef struct {
   int32_t section_heads; /* whose K and V the L2 caches can hold at once */
   int32_t v_lds_offset;
   int32_t copies_in_flight;
+  bool stores_by_lines;
 
   /* Half the waves run a phase behind the rest: one half computes while the other reads LDS. */
   bool staggered;

@@ -23,7 +23,9 @@ Share find_share(Kernel *k, const Tiling *t, bool later_rows_first) {
 
   Value wave = k->wave;
   const Value row_wave = split_index(b, &wave, t->row_waves);
-  share.wave_first_row = scale_add(b, row_wave, t->tile_rows / t->row_waves, share.first_row);
+  const int32_t count = t->tile_rows / t->row_waves;
+  share.wave_rows = (WaveRows){scale_add(b, row_wave, count, share.first_row), count, t->sizes.rows,
+                               t->sizes.group, t->sizes.rows % t->tile_rows != 0};
   share.key_wave = split_index(b, &wave, t->key_waves);
   share.wave_first_key = mul(b, share.key_wave, t->k.wave_tile[OUTER]);
   return share;
@@ -100,22 +102,24 @@ static void compute_half(Kernel *k, const Pipeline *p, Half *half, const Operand
 
 /* A buffer is refilled once every wave has passed a barrier after reading it. Tiles are copied in
  * the order of their use, so a wait that lets a fixed number of copies pass completes the next. */
-static void step(Kernel *k, const Pipeline *p, Value tile, const Operand *q, Middle *middle,
-                 Tile *out) {
+static void step(Kernel *k, const Pipeline *p, Value tile, Value *k_address, const Operand *q,
+                 Middle *middle, Tile *out) {
   Builder *b = k->b;
   const int32_t buffers = p->tiling->k.buffers;
   const Value next = add(b, tile, 1);
   Tile scores = no_scores(k, p->tiling);
   Half half;
 
-  half.reader = begin_reading(k, &p->keys, next, BLOCK_BY_BLOCK);
+  half.reader = begin_reading(k, &p->keys, *k_address, BLOCK_BY_BLOCK);
   load_half(k, p, &half, &p->values, add(b, tile, buffers - 1));
+  const Value v_address = read_address(k, &p->values, tile);
   const Operand weights = middle->finish(k, middle);
   compute_half(k, p, &half, q, &scores);
   middle->adjust(k, middle, &scores, next);
 
-  half.reader = begin_reading(k, &p->values, tile, STEP_BY_STEP);
+  half.reader = begin_reading(k, &p->values, v_address, STEP_BY_STEP);
   load_half(k, p, &half, &p->keys, add(b, next, buffers));
+  *k_address = read_address(k, &p->keys, add(b, next, 1));
   middle->begin(k, middle, &scores);
   compute_half(k, p, &half, &weights, out);
   middle->correct(k, middle, &scores, out);
@@ -134,7 +138,7 @@ static void lone_barrier(Kernel *k, bool later_half) {
 
 static void multiply_alone(Kernel *k, const Feed *feed, Value tile, ProductOrder order,
                            const Operand *operand, Tile *result) {
-  Reader reader = begin_reading(k, feed, tile, order);
+  Reader reader = begin_reading(k, feed, read_address(k, feed, tile), order);
   multiply(k, &reader, operand, result);
 }
 
@@ -155,12 +159,14 @@ Tile run_pipeline(Kernel *k, const Pipeline *p, const Operand *q, Middle *middle
 
   Tile out = zero_tile(k, t->lane_rows, blocks_in(&k->geometry, t->v.tile[OUTER]));
   const Value last = sub(b, p->tiles, 1);
+  Value k_address = read_address(k, &p->keys, int32(b, 1));
   Variables carried = {0};
+  carry(&carried, &k_address, 1);
   carry(&carried, &tile, 1);
   CARRY_CELLS(&carried, &out);
   middle->carry(middle, &carried);
   const Scope loop = begin_loop(b, less(b, tile, last), &carried);
-  step(k, p, tile, q, middle, &out);
+  step(k, p, tile, &k_address, q, middle, &out);
   tile = add(b, tile, 1);
   end_loop(b, &loop, less(b, tile, last));
 
@@ -172,4 +178,13 @@ Tile run_pipeline(Kernel *k, const Pipeline *p, const Operand *q, Middle *middle
     lone_barrier(k, false);
   multiply_alone(k, &p->values, tile, STEP_BY_STEP, &weights, &out);
   return out;
+}
+
+void store_result(Kernel *k, const Tiling *t, const Share *share, const RowView *view,
+                  const Tile *out) {
+  if (t->stores_by_lines)
+    settle_and_barrier(k, 0);
+  const Scope first = begin_if(k->b, equal(k->b, share->key_wave, 0), OFTEN, NULL);
+  (t->stores_by_lines ? store_tile_by_lines : store_tile)(k, view, out);
+  end_if(k->b, &first);
 }

@@ -9,11 +9,12 @@
 #define WAVEFUSE_KERNELS_TWO_PRODUCTS_H
 
 #include "kernels/tiling.h"
+#include "tile/rows.h"
 
 /* The part of the problem that falls to this workgroup, and to this wave. */
 typedef struct {
   Value head, split, first_row, first_value;
-  Value wave_first_row;
+  WaveRows wave_rows;
   Value key_wave, wave_first_key; /* the latter within each tile */
 } Share;
 
@@ -41,6 +42,10 @@ typedef struct {
 /* Starts the first copies of `key_count` keys. `k_tensor` and `v_tensor` hold all heads. */
 Pipeline start_pipeline(Kernel *k, const Tiling *tiling, const Share *share, Value k_tensor,
                         Value v_tensor, Value first_key, Value key_count);
+
+/* Stores the result that the first key wave holds. Every wave must call it. */
+void store_result(Kernel *k, const Tiling *tiling, const Share *share, const RowView *view,
+                  const Tile *out);
 
 Tile run_pipeline(Kernel *k, const Pipeline *pipeline, const Operand *q, Middle *middle);
 

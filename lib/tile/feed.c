@@ -47,7 +47,8 @@ Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t ld
     feed.extent[axis] = view->extent[axis];
   }
   feed.buffers = advance_by(k->b, k->lds, lds_offset);
-  feed.lane_address = advance(k->b, feed.buffers, first_read_offset(k, &feed, wave_start));
+  const Value first_read = advance(k->b, feed.buffers, first_read_offset(k, &feed, wave_start));
+  feed.lane_offset = emit(k->b, "llvm.ptrtoint", k->b->i32, VALUES(first_read));
   return feed;
 }
 

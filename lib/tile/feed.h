@@ -49,8 +49,8 @@ typedef struct {
   FeedSpec spec;
   FeedShape shape;
   Value origin, extent[2];
-  Value buffers;      /* in LDS */
-  Value lane_address; /* of the lane's first read in the first buffer */
+  Value buffers;     /* in LDS */
+  Value lane_offset; /* the address of the lane's first read in the first buffer, as an integer */
 } Feed;
 
 /* `wave_start` is where the wave's part of each tile starts along the moving axis. */

@@ -34,9 +34,18 @@ Value first_read_offset(Kernel *k, const Feed *feed, Value wave_start) {
                          (TilePosition){at[other_axis(spec->contiguous)], byte});
 }
 
-Reader begin_reading(Kernel *k, const Feed *feed, Value tile, ProductOrder order) {
-  const Value address = advance(k->b, feed->lane_address, buffer_offset(k, feed, tile));
-  return (Reader){feed, order, address, blocks_in(&k->geometry, feed->spec.wave_tile[OUTER]),
+Value read_address(Kernel *k, const Feed *feed, Value tile) {
+  if (feed->spec.buffers == 1)
+    return feed->lane_offset;
+  const Value address =
+      recomputed(k, add(k->b, feed->lane_offset, buffer_offset(k, feed, tile)), false);
+  spend_vector(k, 1);
+  return address;
+}
+
+Reader begin_reading(Kernel *k, const Feed *feed, Value address, ProductOrder order) {
+  return (Reader){feed, order, emit(k->b, "llvm.inttoptr", type_of(k->lds), VALUES(address)),
+                  blocks_in(&k->geometry, feed->spec.wave_tile[OUTER]),
                   steps_in(&k->geometry, feed->spec.wave_tile[DEPTH])};
 }
 

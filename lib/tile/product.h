@@ -21,7 +21,10 @@ typedef struct {
   Value fragments[MAX_HELD]; /* the newest ones */
 } Reader;
 
-Reader begin_reading(Kernel *k, const Feed *feed, Value tile, ProductOrder order);
+/* It takes a vector instruction, so a loop should have it under a product. */
+Value read_address(Kernel *k, const Feed *feed, Value tile);
+
+Reader begin_reading(Kernel *k, const Feed *feed, Value address, ProductOrder order);
 
 /* Reads the whole tile into registers now. */
 void read_all(Kernel *k, Reader *reader);

@@ -1,24 +1,43 @@
-/* Rows in global memory that go straight to or from the lanes that own them. */
+/* Rows in global memory that go to or from the wave that owns them. */
 #ifndef WAVEFUSE_TILE_ROWS_H
 #define WAVEFUSE_TILE_ROWS_H
 
 #include "tile/kernel.h"
 
+/* A wave's rows, of a list that deals them to `group` matrices in turn. Those past the end stand in
+ * for the last one, and are not stored. */
 typedef struct {
+  Value first;
+  int32_t count, total, group;
+  bool ragged; /* some wave's rows go past the end */
+} WaveRows;
+
+/* The i32 position, in its matrix, of one of the wave's rows. */
+Value row_position(Builder *b, const WaveRows *rows, Value row);
+
+/* Those of the lane's own rows. */
+Rows lane_positions(Kernel *k, const WaveRows *rows);
+
+typedef struct {
+  WaveRows rows;
   DType type;
-  Value tensor;
+  Value origin;
+  int64_t member_stride, row_stride; /* in elements: between matrices, and between positions */
   int32_t row_length;
   int32_t tile_length; /* first_column is a multiple of it */
   Value first_column;
-  int32_t count;
-  Value index[MAX_ROWS];  /* i64; of some row of the tensor, even where the lane has none */
-  Value wanted[MAX_ROWS]; /* whether to store it */
 } RowView;
 
 /* Columns past the end are zero. */
 Operand load_operand(Kernel *k, const RowView *view, int32_t run);
 
 void store_tile(Kernel *k, const RowView *view, const Tile *tile);
+
+/* The same through the start of LDS, which no wave may still be using. Each store then covers whole
+ * cache lines. */
+void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile);
+bool can_store_by_lines(DType type, int32_t row_length);
+int32_t line_store_lds_bytes(const Geometry *g);
 
 /* Stores one f32 for each row, which all its lanes must agree on, in this column. */
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column);
