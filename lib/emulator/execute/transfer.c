@@ -13,19 +13,17 @@ static uint32_t load_part_of_register(const Transfer *transfer, const uint8_t *d
   return transfer->flags & LOW_HALF ? value & 0xffff : value;
 }
 
-void load_lanes(const Transfer *transfer, const Places *places, Lanes *to) {
-  const int32_t registers = transfer->bytes / 4;
-  FOR_LANES_IN (lane, places->lanes) {
-    const uint8_t *data = places->data[lane];
-    const int32_t in_range = places->bytes[lane];
-    if (!registers)
-      to->u[lane] = in_range ? load_part_of_register(transfer, data) : 0;
-    for (int32_t r = 0; r < registers; r++)
-      if (4 * r < in_range)
-        memcpy(&to[r].u[lane], data + 4 * r, 4);
-      else
-        to[r].u[lane] = 0;
-  }
+void load_lanes(const Transfer *transfer, const Places *places, Lanes *restrict to) {
+  if (transfer->bytes < 4)
+    FOR_LANES_IN (lane, places->lanes)
+      to->u[lane] = places->bytes[lane] ? load_part_of_register(transfer, places->data[lane]) : 0;
+  for (int32_t r = 0; r < transfer->bytes / 4; r++)
+    FOR_LANES_IN (lane, places->lanes) {
+      uint32_t word = 0;
+      if (4 * r < places->bytes[lane])
+        memcpy(&word, places->data[lane] + 4 * r, sizeof word);
+      to[r].u[lane] = word;
+    }
 }
 
 void store_lanes(const Transfer *transfer, const Places *places, const Lanes *from) {

@@ -29,18 +29,18 @@ static const Operand *first_source(const Instruction *instruction) {
 
 /* One source, as one pass of an instruction reads it. */
 typedef struct {
-  Operand operand;
+  const Operand *operand;
   ValueType type;
   Field field;
   bool second_register;      /* of a packed pair of f32 */
   uint32_t cleared, flipped; /* sign bits */
 } Source;
 
-static Source describe_source(const Instruction *instruction, int32_t n, int32_t pass) {
+static inline Source describe_source(const Instruction *instruction, int32_t n, int32_t pass) {
   const VectorOp *op = instruction->row;
   const int32_t *modifiers = instruction->modifiers;
-  Source source = {first_source(instruction)[n], op->sources[n], whole_register};
-  bool negate = source.operand.negate, high = has_bit(modifiers[MOD_OP_SEL], n);
+  Source source = {&first_source(instruction)[n], op->sources[n], whole_register};
+  bool negate = source.operand->negate, high = has_bit(modifiers[MOD_OP_SEL], n);
   if (op->flags & PACKED) {
     negate = has_bit(modifiers[pass ? MOD_NEG_HI : MOD_NEG_LO], n);
     high = has_bit(modifiers[pass ? MOD_OP_SEL_HI : MOD_OP_SEL], n);
@@ -54,7 +54,7 @@ static Source describe_source(const Instruction *instruction, int32_t n, int32_t
     source.field = half_register(high);
 
   const uint32_t sign = type_bits(source.type) == 16 ? 1u << 15 : 1u << 31;
-  source.cleared = source.operand.absolute ? sign : 0;
+  source.cleared = source.operand->absolute ? sign : 0;
   source.flipped = negate ? sign : 0;
   if (source.type == F16_PAIR || source.type == BF16_PAIR)
     source.flipped ^= (uint32_t)has_bit(modifiers[MOD_NEG_LO], n) << 15 |
@@ -63,10 +63,10 @@ static Source describe_source(const Instruction *instruction, int32_t n, int32_t
 }
 
 static const Lanes *fetch(const Wave *wave, const Source *source, Lanes copy[2]) {
-  if (is_vector(source->operand))
-    return vector_registers(wave, source->operand) + source->second_register;
+  if (is_vector(*source->operand))
+    return vector_registers(wave, *source->operand) + source->second_register;
   const uint64_t value =
-      scalar_value(wave, source->operand, source->type) >> (source->second_register ? 32 : 0);
+      scalar_value(wave, *source->operand, source->type) >> (source->second_register ? 32 : 0);
   if (source->type == MASK)
     FOR_EACH_LANE (lane)
       copy->u[lane] = has_bit(value, lane);
@@ -143,7 +143,7 @@ static const Lanes *prepare(const Source *source, uint32_t mode, const Lanes *ra
   if (raw != copy)
     memcpy(copy, raw, bits == 64 ? 2 * sizeof(Lanes) : sizeof(Lanes));
   if (source->field.count < 32)
-    extract_field(copy, source->field, source->operand.sign_extend);
+    extract_field(copy, source->field, source->operand->sign_extend);
   Lanes *signs = &copy[bits == 64];
   if (cleared || flipped)
     FOR_EACH_LANE (lane)
@@ -354,7 +354,7 @@ static void narrow_packed_reads(Instruction *instruction) {
   Registers *read = instruction->reads;
   for (int32_t n = 0; n < count_sources(instruction->row); n++) {
     const Source low = describe_source(instruction, n, 0);
-    if (low.operand.kind != OPERAND_REGISTER)
+    if (low.operand->kind != OPERAND_REGISTER)
       continue;
     if (read->count == 2 &&
         low.second_register == describe_source(instruction, n, 1).second_register)

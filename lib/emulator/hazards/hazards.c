@@ -19,7 +19,7 @@ Hazards *create_hazards(Context *cx, const Dispatch *dispatch) {
   Hazards *hazards = allocate(cx, 1, sizeof(Hazards));
   if (!hazards)
     return NULL;
-  const size_t most_cells = dispatch->lds_bytes + 4;
+  const size_t most_cells = dispatch->lds_bytes + 1;
   hazards->waves = allocate(cx, dispatch->wave_count, sizeof(WaveHistory));
   hazards->lds.writes = allocate(cx, most_cells, sizeof(Stamp));
   for (int32_t wave = 0; wave < dispatch->wave_count; wave++)

@@ -9,8 +9,6 @@
  * the stamp of the first. */
 #include "emulator/hazards/state.h"
 
-enum { WIDEST_CELL_SHIFT = 2 };
-
 static uint32_t count_cells(const Workgroup *group) {
   return (group->dispatch->lds_bytes >> group->hazards->lds.cell_shift) + 1;
 }
@@ -41,8 +39,10 @@ void publish_lds_accesses(Workgroup *group) {
         group->waves[origin / LDS_STREAMS].completed[origin % LDS_STREAMS];
 }
 
+static uint32_t origin_of(Stamp stamp) { return stamp.site % MAX_ORIGINS; }
+
 static const Instruction *stamped_instruction(const Wave *wave, Stamp stamp) {
-  return &wave->group->dispatch->object->code.instructions[stamp.instruction];
+  return &wave->group->dispatch->object->code.instructions[stamp.site / MAX_ORIGINS];
 }
 
 static bool writes_lds(const Instruction *instruction) {
@@ -51,21 +51,21 @@ static bool writes_lds(const Instruction *instruction) {
 
 static void report_race(Wave *wave, uint32_t cell, Stamp earlier) {
   const Instruction *other = stamped_instruction(wave, earlier);
-  const int32_t other_wave = earlier.origin / LDS_STREAMS;
+  const int32_t other_wave = (int32_t)origin_of(earlier) / LDS_STREAMS;
   hazard(wave, HAZARD_LDS_RACE,
          "it %s LDS address %u, which wave %d %s in %s, with no %s wait%s between them",
          writes_lds(wave->current) ? "writes" : "reads",
          cell << wave->group->hazards->lds.cell_shift, other_wave,
          writes_lds(other) ? "writes" : "reads", instruction_phrase(other).text,
-         earlier.origin % LDS_STREAMS == STREAM_VM ? "vmcnt" : "lgkmcnt",
+         origin_of(earlier) % LDS_STREAMS == STREAM_VM ? "vmcnt" : "lgkmcnt",
          other_wave == wave->index ? "" : " and then a barrier");
 }
 
-static uint32_t cell_bytes(const Workgroup *group, uint32_t cell) {
-  const uint32_t shift = group->hazards->lds.cell_shift;
-  uint32_t bytes = 0;
-  memcpy(&bytes, group->lds + (cell << shift), 1u << shift);
-  return bytes;
+static void note_overwrite(const Workgroup *group, uint32_t cell, Stamp earlier) {
+  LdsHistory *lds = &group->hazards->lds;
+  Overwrite *overwrite = &lds->overwrites[lds->overwrite_count++];
+  *overwrite = (Overwrite){.cell = cell, .earlier = earlier};
+  memcpy(overwrite->old_bytes, group->lds + (cell << lds->cell_shift), 1u << lds->cell_shift);
 }
 
 /* `ordered` holds, for each origin, the last ticket that is ordered before the current access. */
@@ -73,18 +73,17 @@ static void write_cell(Wave *wave, uint32_t cell, Stamp stamp, const Ticket *ord
   LdsHistory *lds = &wave->group->hazards->lds;
   for (int32_t reader = 0; reader < wave->group->dispatch->wave_count; reader++) {
     const Stamp read = lds->reads[reader][cell];
-    if (read.ticket > ordered[read.origin])
+    if (read.ticket > ordered[origin_of(read)])
       report_race(wave, cell, read);
   }
   const Stamp write = lds->writes[cell];
   lds->writes[cell] = stamp;
-  if (write.ticket <= ordered[write.origin])
+  if (write.ticket <= ordered[origin_of(write)])
     return;
   if (is_atomic(wave->current) != is_atomic(stamped_instruction(wave, write)))
     report_race(wave, cell, write);
   else if (!is_atomic(wave->current))
-    lds->overwrites[lds->overwrite_count++] =
-        (Overwrite){cell, cell_bytes(wave->group, cell), write};
+    note_overwrite(wave->group, cell, write);
 }
 
 void begin_lds_access(Wave *wave, LaneMask lanes, int32_t part, int32_t bytes) {
@@ -103,12 +102,11 @@ void begin_lds_access(Wave *wave, LaneMask lanes, int32_t part, int32_t bytes) {
   const uint32_t first_origin = wave->index * LDS_STREAMS;
   const uint32_t instruction =
       (uint32_t)(wave->current - group->dispatch->object->code.instructions);
-  const Stamp stamp = {wave->issued[stream] + 1, (first_origin + stream) & 31,
-                       instruction & 0x7ffffff};
+  const Stamp stamp = {wave->issued[stream] + 1, instruction * MAX_ORIGINS + first_origin + stream};
   Ticket ordered[MAX_ORIGINS];
   memcpy(ordered, lds->published, sizeof ordered);
   memcpy(&ordered[first_origin], wave->completed, LDS_STREAMS * sizeof(Ticket));
-  ordered[stamp.origin] = UINT32_MAX;
+  ordered[origin_of(stamp)] = UINT32_MAX;
 
   const bool writes = writes_lds(wave->current);
   const uint32_t shift = lds->cell_shift, cells = (uint32_t)bytes >> shift;
@@ -120,7 +118,7 @@ void begin_lds_access(Wave *wave, LaneMask lanes, int32_t part, int32_t bytes) {
         continue;
       }
       const Stamp write = lds->writes[cell];
-      if (write.ticket > ordered[write.origin])
+      if (write.ticket > ordered[origin_of(write)])
         report_race(wave, cell, write);
       reads[cell] = stamp;
     }
@@ -132,7 +130,8 @@ void end_lds_access(Wave *wave) {
   LdsHistory *lds = &wave->group->hazards->lds;
   for (int32_t i = 0; i < lds->overwrite_count; i++) {
     const Overwrite *overwrite = &lds->overwrites[i];
-    if (cell_bytes(wave->group, overwrite->cell) != overwrite->old_bytes)
+    const uint8_t *bytes = wave->group->lds + (overwrite->cell << lds->cell_shift);
+    if (memcmp(bytes, overwrite->old_bytes, 1u << lds->cell_shift) != 0)
       report_race(wave, overwrite->cell, overwrite->earlier);
   }
   lds->overwrite_count = 0;

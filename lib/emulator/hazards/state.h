@@ -23,20 +23,24 @@ enum { LDS_STREAMS = STREAM_LDS + 1, MAX_ORIGINS = LDS_STREAMS * MAX_WAVES };
 
 typedef struct {
   Ticket ticket; /* zero: none */
-  uint32_t origin : 5, instruction : 27;
+  uint32_t site; /* the instruction's index * MAX_ORIGINS + the origin */
 } Stamp;
+
+/* LDS is watched in cells, which start this wide and are halved whenever an access splits one. */
+enum { WIDEST_CELL_SHIFT = 4 };
 
 /* A write that is a race unless it leaves the bytes as they were. */
 typedef struct {
-  uint32_t cell, old_bytes;
+  uint32_t cell;
+  uint8_t old_bytes[1 << WIDEST_CELL_SHIFT];
   Stamp earlier;
 } Overwrite;
 
 enum { MAX_OVERWRITES = 16 * LANES };
 
 typedef struct {
-  uint32_t cell_shift; /* a cell is 4 bytes, until an access splits one */
-  Stamp *writes;       /* for each cell, the last */
+  uint32_t cell_shift;
+  Stamp *writes; /* for each cell, the last */
   Stamp *reads[MAX_WAVES];
   Ticket published[MAX_ORIGINS]; /* waited for before the last barrier */
   int32_t overwrite_count;
