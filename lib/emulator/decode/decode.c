@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TEXT_BYTES = 256, WORD_BYTES = 4, MAX_INSTRUCTION_BYTES = 16 };
+enum { TEXT_BYTES = 256, WORD_BYTES = 4 };
 
 static Bind *const families[] = {bind_control,    bind_scalar,     bind_scalar_memory,
                                  bind_matrix,     bind_cross_lane, bind_vector,
@@ -26,18 +26,6 @@ static void initialize_llvm(void) {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUDisassembler();
-}
-
-/* LLVM 22 decodes the reserved values of SDWA's selectors, then crashes as it prints them. */
-static bool has_reserved_sdwa_field(const uint32_t words[2]) {
-  enum { SDWA_OPERAND = 0xf9, VOPC = 0x3e, RESERVED_SELECT = 7, RESERVED_UNUSED = 3 };
-  if (words[0] >> 31 || bit_field(words[0], 0, 9) != SDWA_OPERAND)
-    return false;
-  const bool has_destination = bit_field(words[0], 25, 6) != VOPC;
-  return bit_field(words[1], 16, 3) == RESERVED_SELECT ||
-         bit_field(words[1], 24, 3) == RESERVED_SELECT ||
-         (has_destination && (bit_field(words[1], 8, 3) == RESERVED_SELECT ||
-                              bit_field(words[1], 11, 2) == RESERVED_UNUSED));
 }
 
 static void run_unknown(Wave *wave, const Instruction *instruction) {
@@ -97,15 +85,15 @@ static WfStatus decode_text(Context *cx, const Isa *isa, const char *printed, ui
 
 static WfStatus decode_one(Context *cx, const Isa *isa, LLVMDisasmContextRef disassembler,
                            Bytes rest, uint64_t address, Instruction *instruction) {
-  uint32_t words[MAX_INSTRUCTION_BYTES / WORD_BYTES] = {0};
+  uint32_t words[MAX_INSTRUCTION_WORDS] = {0};
   const size_t available = (size_t)min_i64((int64_t)rest.size, sizeof words);
   memcpy(words, rest.data, available);
   char text[TEXT_BYTES];
   size_t bytes = 0;
-  if (!has_reserved_sdwa_field(words))
-    bytes = LLVMDisasmInstruction(disassembler, (uint8_t *)words, available, address, text,
+  if (is_safe_to_disassemble(words))
+    bytes = LLVMDisasmInstruction(disassembler, (uint8_t *)words, sizeof words, address, text,
                                   sizeof text);
-  if (!bytes) {
+  if (!bytes || bytes > available) {
     snprintf(text, sizeof text, ".long 0x%08" PRIx32, words[0]);
     bytes = WORD_BYTES;
   }

@@ -7,6 +7,10 @@
 /* Bytes that are no instruction, or none that is emulated, become UNIT_UNKNOWN. */
 WfStatus decode_code(Context *cx, const Isa *isa, Bytes bytes, uint64_t address, Code *code);
 
+enum { MAX_INSTRUCTION_WORDS = 4 };
+
+bool is_safe_to_disassemble(const uint32_t words[MAX_INSTRUCTION_WORDS]);
+
 /* Reads the operands and modifiers that follow a mnemonic. False at anything unfamiliar. */
 bool parse_operands(const char *text, Instruction *instruction);
 

@@ -106,7 +106,7 @@ static const struct {
     {"UNUSED_SEXT", UNUSED_SEXT},  {"UNUSED_PRESERVE", UNUSED_PRESERVE},
 };
 
-static bool parse_integer(const char **at, int64_t *value) {
+static bool take_integer(const char **at, int64_t *value) {
   if (!isdigit((unsigned char)(*at)[**at == '-']))
     return false;
   char *end;
@@ -132,10 +132,10 @@ static bool parse_registers(const char **at, Operand *operand) {
       continue;
     const bool is_range = take(&next, "[");
     int64_t first;
-    if (!parse_integer(&next, &first))
+    if (!take_integer(&next, &first))
       continue;
     int64_t last = first;
-    if (is_range && !(take(&next, ":") && parse_integer(&next, &last) && take(&next, "]")))
+    if (is_range && !(take(&next, ":") && take_integer(&next, &last) && take(&next, "]")))
       return false;
     if (first < 0 || last < first || last >= register_files[i].count)
       return false;
@@ -157,7 +157,7 @@ static bool parse_value(const char **at, Operand *operand) {
     }
   const bool is_wrapped = take(at, "lit(");
   *operand = (Operand){strncmp(*at, "0x", 2) == 0 ? OPERAND_LITERAL : OPERAND_INTEGER};
-  return parse_integer(at, &operand->integer) && (!is_wrapped || take(at, ")"));
+  return take_integer(at, &operand->integer) && (!is_wrapped || take(at, ")"));
 }
 
 /* value | -value | |value| | -|value| | neg(value) | sext(value) */
@@ -184,7 +184,7 @@ static bool parse_operand(const char **at, Operand *operand) {
 static bool parse_list(const char **at, int32_t item_bits, int64_t *value) {
   for (int32_t shift = 0; shift < 4 * item_bits; shift += item_bits) {
     int64_t item;
-    if (!parse_integer(at, &item))
+    if (!take_integer(at, &item))
       return false;
     *value |= (item & 3) << shift;
     if (!take(at, ","))
@@ -205,7 +205,7 @@ static bool parse_modifier_value(const char **at, Modifier modifier, int64_t *va
       *value = modifier_words[i].value;
       return true;
     }
-  return parse_integer(at, value);
+  return take_integer(at, value);
 }
 
 static bool parse_modifier(const char **at, Instruction *instruction) {
