@@ -70,7 +70,7 @@ static WfStatus read_sections(Context *cx, Elf *elf, CodeObject *object) {
   TRY(measure_image(cx, elf, &object->image.size));
   char *image = allocate(cx, object->image.size, 1);
   if (!image)
-    return cx->status;
+    return WF_SYSTEM;
   object->image.data = image;
   GElf_Shdr header;
   for (Elf_Scn *section = NULL; (section = next_section(elf, section, SHT_PROGBITS, &header));) {

@@ -6,14 +6,15 @@
 enum { HWREG_MODE = 1 };
 
 typedef struct {
-  const char *name;
-  Execute *execute;
-  Unit unit;
-  const char *roles;
-  uint32_t traits;
-  int32_t tested; /* a conditional branch's register */
-  bool taken_if;  /* ... is not zero */
-} Control;
+  const char *name; /* after "s_cbranch_" */
+  int32_t tested, registers;
+  bool is_taken_if_set;
+} Condition;
+
+static const Condition conditions[] = {
+    {"scc0", REG_SCC, 1, false}, {"scc1", REG_SCC, 1, true},    {"vccz", REG_VCC, 2, false},
+    {"vccnz", REG_VCC, 2, true}, {"execz", REG_EXEC, 2, false}, {"execnz", REG_EXEC, 2, true},
+};
 
 static uint64_t address_after(const Instruction *instruction) {
   return instruction->address + instruction->bytes;
@@ -40,8 +41,8 @@ static void branch(Wave *wave, const Instruction *instruction) {
 }
 
 static void branch_if(Wave *wave, const Instruction *instruction) {
-  const Control *row = instruction->row;
-  if ((scalar_pair(wave, row->tested) != 0) == row->taken_if)
+  const Condition *condition = instruction->row;
+  if ((scalar_pair(wave, condition->tested) != 0) == condition->is_taken_if_set)
     branch(wave, instruction);
 }
 
@@ -180,18 +181,12 @@ void execute_indexed(Wave *wave, const Instruction *instruction) {
   instruction->execute(wave, &indexed);
 }
 
-static const Control controls[] = {
+static const Opcode controls[] = {
     {"s_nop", nothing, UNIT_NOP, "s"},
     {"s_waitcnt", wait, UNIT_WAIT, ""},
     {"s_barrier", barrier, UNIT_BARRIER, ""},
     {"s_endpgm", end, UNIT_END, ""},
     {"s_branch", branch, UNIT_BRANCH, "s"},
-    {"s_cbranch_scc0", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_SCC, false},
-    {"s_cbranch_scc1", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_SCC, true},
-    {"s_cbranch_vccz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_VCC, false},
-    {"s_cbranch_vccnz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_VCC, true},
-    {"s_cbranch_execz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_EXEC, false},
-    {"s_cbranch_execnz", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL, REG_EXEC, true},
     {"s_call_b64", call, UNIT_BRANCH, "Ss"},
     {"s_setpc_b64", set_pc, UNIT_BRANCH, "s"},
     {"s_swappc_b64", swap_pc, UNIT_BRANCH, "Ss"},
@@ -232,21 +227,27 @@ static void read_wait_counts(Instruction *instruction) {
   instruction->waits[COUNTER_LGKM] = lgkm == 15 ? NO_WAIT : lgkm;
 }
 
+static bool bind_conditional_branch(Instruction *instruction, const char *name) {
+  static const Opcode opcode = {"s_cbranch_", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL};
+  const Condition *condition = instruction->row = FIND_ROW(conditions, name);
+  if (!condition)
+    return false;
+  note_read(instruction, condition->tested, condition->registers, USE_MASK);
+  return bind_opcode(instruction, &opcode);
+}
+
 bool bind_control(const Isa *isa, Instruction *instruction) {
   (void)isa;
-  const Control *row = FIND_ROW(controls, instruction->mnemonic);
-  if (!row || !bind_operands(instruction, row->roles))
+  const char *name = instruction->mnemonic;
+  if (take(&name, "s_cbranch_"))
+    return bind_conditional_branch(instruction, name);
+  if (!bind_opcode(instruction, FIND_ROW(controls, name)))
     return false;
-  instruction->row = row;
-  instruction->execute = row->execute;
-  instruction->unit = row->unit;
-  instruction->traits = row->traits;
-  if (row->execute == branch_if)
-    note_read(instruction, row->tested, row->tested == REG_SCC ? 1 : 2, USE_MASK);
-  if (row->unit == UNIT_WAIT)
+  if (instruction->unit == UNIT_WAIT)
     read_wait_counts(instruction);
-  if (row->unit == UNIT_NOP)
+  if (instruction->unit == UNIT_NOP)
     instruction->immediate &= 0xf;
-  const bool names_hardware_register = row->execute == get_mode || row->execute == set_mode;
+  const bool names_hardware_register =
+      instruction->execute == get_mode || instruction->execute == set_mode;
   return !names_hardware_register || bit_field(instruction->immediate, 0, 6) == HWREG_MODE;
 }

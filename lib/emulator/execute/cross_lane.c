@@ -155,15 +155,7 @@ static void permute_forward(Wave *wave, const Instruction *instruction) {
   write_lanes(operand_lanes(wave, instruction, 0), &result, exec_mask(wave));
 }
 
-typedef struct {
-  const char *name;
-  Execute *execute;
-  Unit unit;
-  const char *roles;
-  uint32_t traits;
-} CrossLane;
-
-static const CrossLane cross_lane_ops[] = {
+static const Opcode cross_lane_ops[] = {
     {"v_readlane_b32", read_lane, UNIT_VALU, "Srl", TRAIT_LANE_ACCESS},
     {"v_readfirstlane_b32", read_first_lane, UNIT_VALU, "Sr", TRAIT_LANE_ACCESS},
     {"v_writelane_b32", write_lane, UNIT_VALU, "Vsl", TRAIT_LANE_ACCESS},
@@ -178,16 +170,12 @@ static const CrossLane cross_lane_ops[] = {
 
 bool bind_cross_lane(const Isa *isa, Instruction *instruction) {
   (void)isa;
-  const CrossLane *op = FIND_ROW(cross_lane_ops, instruction->mnemonic);
-  if (!op || has_trait(instruction, TRAIT_DPP | TRAIT_SDWA) ||
-      !bind_operands(instruction, op->roles))
+  const Opcode *op = FIND_ROW(cross_lane_ops, instruction->mnemonic);
+  if (!bind_opcode(instruction, op))
     return false;
   if (strcmp(op->roles, "VV") == 0) /* a swap reads what it writes */
     bind_operands(instruction, "vv");
   note_exec_read(instruction);
-  instruction->execute = op->execute;
-  instruction->unit = op->unit;
-  instruction->traits = op->traits;
   instruction->access_bytes = op->unit == UNIT_LDS ? 4 : 0;
   return true;
 }

@@ -31,7 +31,7 @@ static inline void write_item(uint32_t *words, uint32_t at, uint32_t bits, uint3
   uint32_t *first = &words[at / 32];
   first[0] = with_field(first[0], at % 32, bits, item);
   if (at % 32 + bits > 32)
-    first[1] = item >> (32 - at % 32);
+    first[1] = (uint32_t)((uint64_t)item << at % 32 >> 32);
 }
 
 #endif

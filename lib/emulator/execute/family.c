@@ -84,6 +84,15 @@ bool bind_operands(Instruction *instruction, const char *roles) {
   return true;
 }
 
+bool bind_opcode(Instruction *instruction, const Opcode *opcode) {
+  if (!opcode || has_trait(instruction, TRAIT_DPP | TRAIT_SDWA))
+    return false;
+  instruction->execute = opcode->execute;
+  instruction->unit = opcode->unit;
+  instruction->traits = opcode->traits;
+  return bind_operands(instruction, opcode->roles);
+}
+
 static uint64_t real_constant(double value, ValueType type) {
   if (type == F16 || type == HALF || type == F16_PAIR)
     return f16_bits((float)value);

@@ -31,6 +31,18 @@ const void *find_row(const void *rows, int32_t count, size_t row_bytes, const ch
  *   d  VCC in v_div_fmas    w  the data of a wide store */
 bool bind_operands(Instruction *instruction, const char *roles);
 
+/* An instruction that a function of its own runs. */
+typedef struct {
+  const char *name;
+  Execute *execute;
+  Unit unit;
+  const char *roles;
+  uint32_t traits;
+} Opcode;
+
+/* False if `opcode` is null. */
+bool bind_opcode(Instruction *instruction, const Opcode *opcode);
+
 /* For registers that the text leaves out. */
 void append_operand(Instruction *instruction, Operand operand);
 void note_read(Instruction *instruction, int32_t first, int32_t count, Use use);

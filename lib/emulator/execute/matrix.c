@@ -185,7 +185,7 @@ VECTORISED static void accumulate(Lanes *restrict sums, const Lanes *restrict c,
 
 static void run_matrix(Wave *wave, const Instruction *instruction) {
   const MatrixShape *shape = &instruction->matrix;
-  _Alignas(64) Matrix a, b, sums;
+  static _Thread_local _Alignas(64) Matrix a, b, sums;
   unpack(wave, instruction, A, a.registers);
   unpack(wave, instruction, B, b.registers);
   if (shape->blocks > 1)

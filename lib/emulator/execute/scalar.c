@@ -15,7 +15,8 @@ typedef struct {
 typedef uint64_t ScalarOperation(Scalars *s);
 
 #define OPERATION(name, result)                                                                    \
-  static uint64_t name(Scalars *s) { return (uint64_t)(result); }
+  static uint64_t name(Scalars *s) { return (uint64_t)(result); }                                  \
+  static ScalarOperation name
 
 static uint64_t with_carry(Scalars *s, uint64_t result) {
   s->scc = result >> 32 != 0;
@@ -54,59 +55,59 @@ static uint64_t repeat_bits(uint64_t value, uint32_t times) {
   return result;
 }
 
-OPERATION(move, s->a)
-OPERATION(move_if, s->scc ? s->a : s->old)
-OPERATION(choose, s->scc ? s->a : s->b)
-OPERATION(add_unsigned, with_carry(s, s->a + s->b))
-OPERATION(subtract_unsigned, with_carry(s, s->a - s->b))
-OPERATION(add_with_carry, with_carry(s, s->a + s->b + s->scc))
-OPERATION(subtract_with_borrow, with_carry(s, s->a - s->b - s->scc))
-OPERATION(add_signed, with_overflow(s, s->a + s->b))
-OPERATION(subtract_signed, with_overflow(s, s->a - s->b))
-OPERATION(add_twice, with_carry(s, 2 * s->a + s->b))
-OPERATION(add_4_times, with_carry(s, 4 * s->a + s->b))
-OPERATION(add_8_times, with_carry(s, 8 * s->a + s->b))
-OPERATION(add_16_times, with_carry(s, 16 * s->a + s->b))
-OPERATION(multiply, s->a * s->b)
-OPERATION(multiply_high, s->a * s->b >> 32)
-OPERATION(minimum, choose_first_if(s, (int64_t)s->a < (int64_t)s->b))
-OPERATION(maximum, choose_first_if(s, (int64_t)s->a >= (int64_t)s->b))
-OPERATION(absolute_difference, llabs(sign_extend(s->a - s->b, 32)))
-OPERATION(bits_not, ~s->a)
-OPERATION(bits_and, s->a & s->b)
-OPERATION(bits_or, s->a | s->b)
-OPERATION(bits_xor, s->a ^ s->b)
-OPERATION(bits_andn1, ~s->a & s->b)
-OPERATION(bits_andn2, s->a & ~s->b)
-OPERATION(bits_orn1, ~s->a | s->b)
-OPERATION(bits_orn2, s->a | ~s->b)
-OPERATION(bits_nand, ~(s->a & s->b))
-OPERATION(bits_nor, ~(s->a | s->b))
-OPERATION(bits_xnor, ~(s->a ^ s->b))
-OPERATION(shift_left, s->a << bit_index(s, s->b))
-OPERATION(shift_right, s->a >> bit_index(s, s->b))
-OPERATION(shift_right_signed, (int64_t)s->a >> bit_index(s, s->b))
-OPERATION(field_mask, low_bits(bit_index(s, s->a)) << bit_index(s, s->b))
-OPERATION(extract, shift_right(s) & low_bits(field_width(s)))
-OPERATION(extract_signed, sign_extend(shift_right_signed(s), field_width(s)))
-OPERATION(extend_byte, sign_extend(s->a, 8))
-OPERATION(reverse, reverse_bits(s->a, s->bits))
-OPERATION(count_ones, __builtin_popcountll(s->a))
-OPERATION(count_zeros, s->bits - __builtin_popcountll(s->a))
-OPERATION(first_one, trailing_zeros(s->a))
-OPERATION(first_zero, trailing_zeros(~s->a &low_bits(s->bits)))
-OPERATION(last_one, leading_zeros(s->a, s->bits))
-OPERATION(last_unlike_sign, leading_zeros((int64_t)s->a < 0 ? ~s->a : s->a, s->bits))
-OPERATION(set_bit, s->old | UINT64_C(1) << bit_index(s, s->a))
-OPERATION(clear_bit, s->old & ~(UINT64_C(1) << bit_index(s, s->a)))
-OPERATION(whole_quads, repeat_bits(quad_mask(s), 4))
-OPERATION(double_bits, repeat_bits(s->a, 2))
-OPERATION(pack_low_low, (s->a & 0xffff) | s->b << 16)
-OPERATION(pack_low_high, (s->a & 0xffff) | (s->b & 0xffff0000))
-OPERATION(pack_high_high, s->a >> 16 | (s->b & 0xffff0000))
-OPERATION(bit_is_set, has_bit(s->a, bit_index(s, s->b)))
-OPERATION(bit_is_clear, !bit_is_set(s))
-OPERATION(compare, RELATION((int64_t)s->a, (int64_t)s->b) & s->relations)
+OPERATION(move, s->a);
+OPERATION(move_if, s->scc ? s->a : s->old);
+OPERATION(choose, s->scc ? s->a : s->b);
+OPERATION(add_unsigned, with_carry(s, s->a + s->b));
+OPERATION(subtract_unsigned, with_carry(s, s->a - s->b));
+OPERATION(add_with_carry, with_carry(s, s->a + s->b + s->scc));
+OPERATION(subtract_with_borrow, with_carry(s, s->a - s->b - s->scc));
+OPERATION(add_signed, with_overflow(s, s->a + s->b));
+OPERATION(subtract_signed, with_overflow(s, s->a - s->b));
+OPERATION(add_twice, with_carry(s, 2 * s->a + s->b));
+OPERATION(add_4_times, with_carry(s, 4 * s->a + s->b));
+OPERATION(add_8_times, with_carry(s, 8 * s->a + s->b));
+OPERATION(add_16_times, with_carry(s, 16 * s->a + s->b));
+OPERATION(multiply, s->a * s->b);
+OPERATION(multiply_high, s->a * s->b >> 32);
+OPERATION(minimum, choose_first_if(s, (int64_t)s->a < (int64_t)s->b));
+OPERATION(maximum, choose_first_if(s, (int64_t)s->a >= (int64_t)s->b));
+OPERATION(absolute_difference, llabs(sign_extend(s->a - s->b, 32)));
+OPERATION(bits_not, ~s->a);
+OPERATION(bits_and, s->a & s->b);
+OPERATION(bits_or, s->a | s->b);
+OPERATION(bits_xor, s->a ^ s->b);
+OPERATION(bits_andn1, ~s->a & s->b);
+OPERATION(bits_andn2, s->a & ~s->b);
+OPERATION(bits_orn1, ~s->a | s->b);
+OPERATION(bits_orn2, s->a | ~s->b);
+OPERATION(bits_nand, ~(s->a & s->b));
+OPERATION(bits_nor, ~(s->a | s->b));
+OPERATION(bits_xnor, ~(s->a ^ s->b));
+OPERATION(shift_left, s->a << bit_index(s, s->b));
+OPERATION(shift_right, s->a >> bit_index(s, s->b));
+OPERATION(shift_right_signed, (int64_t)s->a >> bit_index(s, s->b));
+OPERATION(field_mask, low_bits(bit_index(s, s->a)) << bit_index(s, s->b));
+OPERATION(extract, shift_right(s) & low_bits(field_width(s)));
+OPERATION(extract_signed, sign_extend(shift_right_signed(s), field_width(s)));
+OPERATION(extend_byte, sign_extend(s->a, 8));
+OPERATION(reverse, reverse_bits(s->a, s->bits));
+OPERATION(count_ones, __builtin_popcountll(s->a));
+OPERATION(count_zeros, s->bits - __builtin_popcountll(s->a));
+OPERATION(first_one, trailing_zeros(s->a));
+OPERATION(first_zero, trailing_zeros(~s->a & low_bits(s->bits)));
+OPERATION(last_one, leading_zeros(s->a, s->bits));
+OPERATION(last_unlike_sign, leading_zeros((int64_t)s->a < 0 ? ~s->a : s->a, s->bits));
+OPERATION(set_bit, s->old | UINT64_C(1) << bit_index(s, s->a));
+OPERATION(clear_bit, s->old & ~(UINT64_C(1) << bit_index(s, s->a)));
+OPERATION(whole_quads, repeat_bits(quad_mask(s), 4));
+OPERATION(double_bits, repeat_bits(s->a, 2));
+OPERATION(pack_low_low, (s->a & 0xffff) | s->b << 16);
+OPERATION(pack_low_high, (s->a & 0xffff) | (s->b & 0xffff0000));
+OPERATION(pack_high_high, s->a >> 16 | (s->b & 0xffff0000));
+OPERATION(bit_is_set, has_bit(s->a, bit_index(s, s->b)));
+OPERATION(bit_is_clear, !bit_is_set(s));
+OPERATION(compare, RELATION((int64_t)s->a, (int64_t)s->b) & s->relations);
 
 enum {
   SETS_SCC = 1 << 0,     /* as the operation says */

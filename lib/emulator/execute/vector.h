@@ -67,7 +67,8 @@ int32_t dpp_source_lane(int32_t control, int32_t lane);
     FOR_EACH_LANE (lane) {                                                                         \
       statement;                                                                                   \
     }                                                                                              \
-  }
+  }                                                                                                \
+  static LaneOperation name
 
 #define INTEGER(name, result) LANE_OPERATION(name, results->value->u[lane] = (uint32_t)(result))
 #define SINGLE(name, result) LANE_OPERATION(name, results->value->f[lane] = (float)(result))

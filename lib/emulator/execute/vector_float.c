@@ -133,6 +133,10 @@ static long double unscale_quotient(const Division *division, long double x, lon
   return fmal(x, y, quotient) * (fabsl(quotient) >= 1 ? division->scale : 1 / division->scale);
 }
 
+static double unscale_f64(double x, double y, double quotient) {
+  return (double)unscale_quotient(&f64_division, x, y, quotient);
+}
+
 static double fix_quotient(const Division *division, double quotient, double denominator,
                            double numerator) {
   if (!isfinite(denominator) || !isfinite(numerator) || denominator == 0 || numerator == 0)
@@ -143,199 +147,103 @@ static double fix_quotient(const Division *division, double quotient, double den
   return copysign(isnan(quotient) ? INFINITY : quotient, sign);
 }
 
-SINGLE(identity, FA)
-SINGLE(add, FA + FB)
-SINGLE(subtract, FA - FB)
-SINGLE(subtract_from, FB - FA)
-SINGLE(multiply, FA *FB)
-SINGLE(multiply_legacy, FA == 0 || FB == 0 ? 0 : FA * FB)
-VECTORISED SINGLE(fused, fmaf(FA, FB, FC)) SINGLE(fused_f16, round_to_odd((double)FA *FB + FC)) SINGLE(
-    mad_f16, flushed_f16_product(FA, FB) +
-                 FC) SINGLE(minimum, min_f32(FA,
-                                             FB)) SINGLE(maximum,
-                                                         max_f32(FA, FB)) SINGLE(minimum3, min3(FA, FB, FC))
-    SINGLE(maximum3, max3(FA, FB, FC)) SINGLE(median3, median(FA, FB, FC)) SINGLE(
-        strict_minimum3,
-        has_nan(FA, FB, FC)
-            ? NAN
-            : min3(FA, FB,
-                   FC)) SINGLE(strict_maximum3, has_nan(FA, FB, FC) ? NAN : max3(FA, FB, FC))
-        SINGLE(round_down, floorf(FA)) SINGLE(round_upward, ceilf(FA)) SINGLE(
-            round_inward, truncf(FA)) SINGLE(round_to_even,
-                                             rintf(FA)) SINGLE(fract, fraction(FA, 1 - 0x1p-24))
-            SINGLE(fract_f16, fraction(FA, 1 - 0x1p-11)) SINGLE(load_exponent, ldexpf(FA, IB)) SINGLE(
-                take_mantissa,
-                mantissa(
-                    FA)) INTEGER(take_exponent,
-                                 exponent_of(
-                                     FA)) SINGLE(exp_2,
-                                                 flush_f32(exp2f(
-                                                     FA))) SINGLE(log_2, log2f(flush_f32(FA)))
-                SINGLE(reciprocal, flush_f32(1 / flush_f32(FA))) SINGLE(root, sqrtf(flush_f32(FA))) SINGLE(
-                    reciprocal_root,
-                    1 / sqrt(flush_f32(
-                            FA))) SINGLE(sine,
-                                         sin(radians(FA))) SINGLE(cosine, cos(radians(FA)))
-                    SINGLE(div_scale, scale_for_division(&f32_division, FA, FB, FC, &results->flag.u[lane])) SINGLE(
-                        div_fmas,
-                        SOURCE(3, u)
-                            ? unscale_quotient(&f32_division, FA, FB, FC)
-                            : fmaf(FA, FB,
-                                   FC)) SINGLE(div_fixup, fix_quotient(&f32_division, FA, FB, FC))
-                        SINGLE(div_fixup_f16, fix_quotient(&f16_division, FA, FB, FC)) SINGLE(
-                            dot2_f16,
-                            dot2(f16_value(UA), f16_value(UB), f16_value(UA >> 16),
-                                 f16_value(UB >> 16),
-                                 FC)) SINGLE(dot2_bf16,
-                                             dot2(bf16_value(UA), bf16_value(UB),
-                                                  bf16_value(UA >> 16),
-                                                  bf16_value(UB >> 16),
-                                                  FC))
+VECTORISED static LaneOperation fused; /* else a call to the C library for each lane */
 
-                            DOUBLE(add_f64, DA + DB) DOUBLE(multiply_f64, DA *DB) DOUBLE(fused_f64, fma(DA, DB, DC)) DOUBLE(
-                                minimum_f64, min_f64(DA, DB)) DOUBLE(maximum_f64, max_f64(DA, DB))
-                                DOUBLE(round_down_f64, floor(DA)) DOUBLE(round_upward_f64, ceil(DA)) DOUBLE(
-                                    round_inward_f64,
-                                    trunc(DA)) DOUBLE(round_to_even_f64,
-                                                      rint(
-                                                          DA)) DOUBLE(fract_f64,
-                                                                      fraction(DA, 1 - 0x1p-53))
-                                    DOUBLE(load_exponent_f64, ldexp(DA, IB)) DOUBLE(
-                                        take_mantissa_f64,
-                                        mantissa(DA)) INTEGER(take_exponent_f64,
-                                                              exponent_of(
-                                                                  DA)) DOUBLE(reciprocal_f64,
-                                                                              1 / DA) DOUBLE(root_f64,
-                                                                                             sqrt(DA))
-                                        DOUBLE(reciprocal_root_f64, 1 / sqrt(DA)) DOUBLE(
-                                            div_scale_f64,
-                                            scale_for_division(
-                                                &f64_division,
-                                                DA,
-                                                DB,
-                                                DC,
-                                                &results->flag
-                                                     .u[lane]))
-                                            DOUBLE(
-                                                div_fmas_f64,
-                                                SOURCE(3, u)
-                                                    ? (double)
-                                                          unscale_quotient(
-                                                              &f64_division,
-                                                              DA,
-                                                              DB,
-                                                              DC)
-                                                    : fma(DA, DB,
-                                                          DC)) DOUBLE(div_fixup_f64,
-                                                                      fix_quotient(&f64_division, DA, DB, DC))
+SINGLE(identity, FA);
+SINGLE(add, FA + FB);
+SINGLE(subtract, FA - FB);
+SINGLE(subtract_from, FB - FA);
+SINGLE(multiply, FA * FB);
+SINGLE(multiply_legacy, FA == 0 || FB == 0 ? 0 : FA * FB);
+SINGLE(fused, fmaf(FA, FB, FC));
+SINGLE(fused_f16, round_to_odd((double)FA * FB + FC));
+SINGLE(mad_f16, flushed_f16_product(FA, FB) + FC);
+SINGLE(minimum, min_f32(FA, FB));
+SINGLE(maximum, max_f32(FA, FB));
+SINGLE(minimum3, min3(FA, FB, FC));
+SINGLE(maximum3, max3(FA, FB, FC));
+SINGLE(median3, median(FA, FB, FC));
+SINGLE(strict_minimum3, has_nan(FA, FB, FC) ? NAN : min3(FA, FB, FC));
+SINGLE(strict_maximum3, has_nan(FA, FB, FC) ? NAN : max3(FA, FB, FC));
+SINGLE(round_down, floorf(FA));
+SINGLE(round_upward, ceilf(FA));
+SINGLE(round_inward, truncf(FA));
+SINGLE(round_to_even, rintf(FA));
+SINGLE(fract, fraction(FA, 1 - 0x1p-24));
+SINGLE(fract_f16, fraction(FA, 1 - 0x1p-11));
+SINGLE(load_exponent, ldexpf(FA, IB));
+SINGLE(take_mantissa, mantissa(FA));
+INTEGER(take_exponent, exponent_of(FA));
+SINGLE(exp_2, flush_f32(exp2f(FA)));
+SINGLE(log_2, log2f(flush_f32(FA)));
+SINGLE(reciprocal, flush_f32(1 / flush_f32(FA)));
+SINGLE(root, sqrtf(flush_f32(FA)));
+SINGLE(reciprocal_root, 1 / sqrt((double)flush_f32(FA)));
+SINGLE(sine, sin(radians(FA)));
+SINGLE(cosine, cos(radians(FA)));
+SINGLE(div_scale, scale_for_division(&f32_division, FA, FB, FC, &results->flag.u[lane]));
+SINGLE(div_fmas, SOURCE(3, u) ? unscale_quotient(&f32_division, FA, FB, FC) : fmaf(FA, FB, FC));
+SINGLE(div_fixup, fix_quotient(&f32_division, FA, FB, FC));
+SINGLE(div_fixup_f16, fix_quotient(&f16_division, FA, FB, FC));
+SINGLE(dot2_f16, dot2(f16_value(UA), f16_value(UB), f16_value(UA >> 16), f16_value(UB >> 16), FC));
+SINGLE(dot2_bf16,
+       dot2(bf16_value(UA), bf16_value(UB), bf16_value(UA >> 16), bf16_value(UB >> 16), FC));
 
-                                                SINGLE(from_signed,
-                                                       IA) SINGLE(from_unsigned, UA)
-                                                    SINGLE(from_f64, DA) SINGLE(from_byte0, bit_field(UA, 0, 8)) SINGLE(
-                                                        from_byte1,
-                                                        bit_field(UA, 8,
-                                                                  8)) SINGLE(from_byte2,
-                                                                             bit_field(UA, 16, 8))
-                                                        SINGLE(from_byte3, bit_field(UA, 24, 8)) SINGLE(
-                                                            from_sixteenths,
-                                                            (double)sign_extend(UA, 4) /
-                                                                16) DOUBLE(f64_from_signed, IA)
-                                                            DOUBLE(f64_from_unsigned, UA) DOUBLE(
-                                                                f64_from_f32,
-                                                                FA) INTEGER(as_i32, to_i32(FA))
-                                                                INTEGER(
-                                                                    as_u32,
-                                                                    to_u32(
-                                                                        FA)) INTEGER(as_i16,
-                                                                                     to_integer(
-                                                                                         FA,
-                                                                                         INT16_MIN,
-                                                                                         INT16_MAX))
-                                                                    INTEGER(as_u16, to_integer(FA, 0, UINT16_MAX)) INTEGER(
-                                                                        floor_as_i32,
-                                                                        to_i32(floorf(
-                                                                            FA))) INTEGER(nearest_as_i32,
-                                                                                          to_i32(floor(
-                                                                                              FA + 0.5)))
-                                                                        INTEGER(f64_as_i32, to_i32(DA)) INTEGER(
-                                                                            f64_as_u32,
-                                                                            to_u32(
-                                                                                DA)) INTEGER(as_unorm,
-                                                                                             to_unorm(
-                                                                                                 FA))
-                                                                            INTEGER(as_snorm, to_snorm(FA)) INTEGER(
-                                                                                pack_unorm,
-                                                                                to_unorm(FA) |
-                                                                                    to_unorm(FB)
-                                                                                        << 16) INTEGER(pack_snorm,
-                                                                                                       to_snorm(FA) | to_snorm(
-                                                                                                                          FB)
-                                                                                                                          << 16)
-                                                                                INTEGER(pack_f16, f16_bits(FA) | f16_bits(FB) << 16) INTEGER(
-                                                                                    pack_bf16,
-                                                                                    bf16_bits(FA) |
-                                                                                        bf16_bits(
-                                                                                            FB)
-                                                                                            << 16) INTEGER(pack_f16_toward_zero,
-                                                                                                           f16_toward_zero(
-                                                                                                               FA) |
-                                                                                                               f16_toward_zero(
-                                                                                                                   FB)
-                                                                                                                   << 16)
-                                                                                    INTEGER(
-                                                                                        insert_u8,
-                                                                                        with_field(
-                                                                                            UC,
-                                                                                            8 * (UB %
-                                                                                                 4),
-                                                                                            8,
-                                                                                            (uint32_t)to_integer(
-                                                                                                rintf(
-                                                                                                    FA),
-                                                                                                0,
-                                                                                                255)))
+DOUBLE(add_f64, DA + DB);
+DOUBLE(multiply_f64, DA * DB);
+DOUBLE(fused_f64, fma(DA, DB, DC));
+DOUBLE(minimum_f64, min_f64(DA, DB));
+DOUBLE(maximum_f64, max_f64(DA, DB));
+DOUBLE(round_down_f64, floor(DA));
+DOUBLE(round_upward_f64, ceil(DA));
+DOUBLE(round_inward_f64, trunc(DA));
+DOUBLE(round_to_even_f64, rint(DA));
+DOUBLE(fract_f64, fraction(DA, 1 - 0x1p-53));
+DOUBLE(load_exponent_f64, ldexp(DA, IB));
+DOUBLE(take_mantissa_f64, mantissa(DA));
+INTEGER(take_exponent_f64, exponent_of(DA));
+DOUBLE(reciprocal_f64, 1 / DA);
+DOUBLE(root_f64, sqrt(DA));
+DOUBLE(reciprocal_root_f64, 1 / sqrt(DA));
+DOUBLE(div_scale_f64, scale_for_division(&f64_division, DA, DB, DC, &results->flag.u[lane]));
+DOUBLE(div_fmas_f64, SOURCE(3, u) ? unscale_f64(DA, DB, DC) : fma(DA, DB, DC));
+DOUBLE(div_fixup_f64, fix_quotient(&f64_division, DA, DB, DC));
 
-                                                                                        FLAG(
-                                                                                            compare,
-                                                                                            RELATION(
-                                                                                                FA,
-                                                                                                FB) &
-                                                                                                sources
-                                                                                                    ->variant)
-                                                                                            FLAG(
-                                                                                                compare_f64,
-                                                                                                RELATION(
-                                                                                                    DA,
-                                                                                                    DB) &
-                                                                                                    sources
-                                                                                                        ->variant)
-                                                                                                FLAG(
-                                                                                                    class_f16,
-                                                                                                    is_in_class(
-                                                                                                        UA,
-                                                                                                        16,
-                                                                                                        10,
-                                                                                                        UB))
-                                                                                                    FLAG(
-                                                                                                        class_f32,
-                                                                                                        is_in_class(
-                                                                                                            UA,
-                                                                                                            32,
-                                                                                                            23,
-                                                                                                            UB))
-                                                                                                        FLAG(
-                                                                                                            class_f64,
-                                                                                                            is_in_class(
-                                                                                                                WIDE(
-                                                                                                                    0),
-                                                                                                                64,
-                                                                                                                52,
-                                                                                                                UB))
+SINGLE(from_signed, IA);
+SINGLE(from_unsigned, UA);
+SINGLE(from_f64, DA);
+SINGLE(from_byte0, bit_field(UA, 0, 8));
+SINGLE(from_byte1, bit_field(UA, 8, 8));
+SINGLE(from_byte2, bit_field(UA, 16, 8));
+SINGLE(from_byte3, bit_field(UA, 24, 8));
+SINGLE(from_sixteenths, (double)sign_extend(UA, 4) / 16);
+DOUBLE(f64_from_signed, IA);
+DOUBLE(f64_from_unsigned, UA);
+DOUBLE(f64_from_f32, FA);
+INTEGER(as_i32, to_i32(FA));
+INTEGER(as_u32, to_u32(FA));
+INTEGER(as_i16, to_integer(FA, INT16_MIN, INT16_MAX));
+INTEGER(as_u16, to_integer(FA, 0, UINT16_MAX));
+INTEGER(floor_as_i32, to_i32(floorf(FA)));
+INTEGER(nearest_as_i32, to_i32(floor(FA + 0.5)));
+INTEGER(f64_as_i32, to_i32(DA));
+INTEGER(f64_as_u32, to_u32(DA));
+INTEGER(as_unorm, to_unorm(FA));
+INTEGER(as_snorm, to_snorm(FA));
+INTEGER(pack_unorm, to_unorm(FA) | to_unorm(FB) << 16);
+INTEGER(pack_snorm, to_snorm(FA) | to_snorm(FB) << 16);
+INTEGER(pack_f16, f16_bits(FA) | f16_bits(FB) << 16);
+INTEGER(pack_bf16, bf16_bits(FA) | bf16_bits(FB) << 16);
+INTEGER(pack_f16_toward_zero, f16_toward_zero(FA) | f16_toward_zero(FB) << 16);
+INTEGER(insert_u8, with_field(UC, 8 * (UB % 4), 8, (uint32_t)to_integer(rintf(FA), 0, 255)));
 
-                                                                                                            enum {
-                                                                                                              SLOW =
-                                                                                                                  TRAIT_TRANSCENDENTAL
-                                                                                                            };
+FLAG(compare, RELATION(FA, FB) & sources->variant);
+FLAG(compare_f64, RELATION(DA, DB) & sources->variant);
+FLAG(class_f16, is_in_class(UA, 16, 10, UB));
+FLAG(class_f32, is_in_class(UA, 32, 23, UB));
+FLAG(class_f64, is_in_class(WIDE(0), 64, 52, UB));
+
+enum { SLOW = TRAIT_TRANSCENDENTAL };
 
 /* A float source that is listed as U32 or U64 keeps its denormals whatever the mode. */
 static const VectorOp float_ops[] = {

@@ -17,6 +17,8 @@ static int64_t clamp_i32(int64_t value) { return clamp(value, INT32_MIN, INT32_M
 static int64_t median(int64_t x, int64_t y, int64_t z) {
   return clamp(z, min_i64(x, y), max_i64(x, y));
 }
+static uint64_t product_u32(uint32_t x, uint32_t y) { return (uint64_t)x * y; }
+static int64_t product_i32(int32_t x, int32_t y) { return (int64_t)x * y; }
 static int64_t product_u24(uint32_t x, uint32_t y) {
   return (int64_t)(x & 0xffffff) * (y & 0xffffff);
 }
@@ -96,106 +98,106 @@ static void set_signed_sum(Results *results, int32_t lane, int64_t x, int64_t y)
 
 /* With the form that `clamp` selects. */
 #define SATURATING(name, limit, exact)                                                             \
-  INTEGER(name, exact)                                                                             \
+  INTEGER(name, exact);                                                                            \
   INTEGER(name##_sat, limit(exact))
 
-INTEGER(move, UA)
-LONG(move_long, WIDE(0))
-INTEGER(choose, blend(-UC, UB, UA))
-INTEGER(add, UA + UB)
-INTEGER(subtract, UA - UB)
-INTEGER(subtract_from, UB - UA)
-INTEGER(add_unsigned_sat, clamp_u32((int64_t)UA + UB))
-INTEGER(subtract_unsigned_sat, clamp_u32((int64_t)UA - UB))
-INTEGER(subtract_from_sat, clamp_u32((int64_t)UB - UA))
-INTEGER(add_signed_sat, clamp_i32((int64_t)IA + IB))
-INTEGER(subtract_signed_sat, clamp_i32((int64_t)IA - IB))
-CARRYING(add_carry_out, (int64_t)UA + UB)
-CARRYING(subtract_borrow_out, (int64_t)UA - UB)
-CARRYING(subtract_from_borrow_out, (int64_t)UB - UA)
-CARRYING(add_with_carry, (int64_t)UA + UB + UC)
-CARRYING(subtract_with_borrow, (int64_t)UA - UB - UC)
-CARRYING(subtract_from_with_borrow, (int64_t)UB - UA - UC)
-INTEGER(add3, UA + UB + UC)
-INTEGER(multiply, UA *UB)
-INTEGER(multiply_high, (uint64_t)UA *UB >> 32)
-INTEGER(multiply_high_signed, (int64_t)IA *IB >> 32)
-SATURATING(multiply_u24, clamp_u32, product_u24(UA, UB))
-SATURATING(multiply_i24, clamp_i32, product_i24(UA, UB))
-INTEGER(multiply_high_u24, product_u24(UA, UB) >> 32)
-INTEGER(multiply_high_i24, product_i24(UA, UB) >> 32)
-SATURATING(mad_u24, clamp_u32, product_u24(UA, UB) + UC)
-SATURATING(mad_i24, clamp_i32, product_i24(UA, UB) + IC)
-LANE_OPERATION(mad_u64, set_unsigned_sum(results, lane, (uint64_t)UA *UB, WIDE(2)))
-LANE_OPERATION(mad_i64, set_signed_sum(results, lane, (int64_t)IA *IB, (int64_t)WIDE(2)))
-INTEGER(min_signed, min_i32(IA, IB))
-INTEGER(max_signed, max_i32(IA, IB))
-INTEGER(min_unsigned, min_u32(UA, UB))
-INTEGER(max_unsigned, max_u32(UA, UB))
-INTEGER(min3_signed, min_i32(min_i32(IA, IB), IC))
-INTEGER(max3_signed, max_i32(max_i32(IA, IB), IC))
-INTEGER(med3_signed, median(IA, IB, IC))
-INTEGER(min3_unsigned, min_u32(min_u32(UA, UB), UC))
-INTEGER(max3_unsigned, max_u32(max_u32(UA, UB), UC))
-INTEGER(med3_unsigned, median(UA, UB, UC))
-INTEGER(bits_not, ~UA)
-INTEGER(bits_and, UA &UB)
-INTEGER(bits_or, UA | UB)
-INTEGER(bits_xor, UA ^ UB)
-INTEGER(bits_xnor, ~(UA ^ UB))
-INTEGER(or3, UA | UB | UC)
-INTEGER(and_or, (UA & UB) | UC)
-INTEGER(xor_add, (UA ^ UB) + UC)
-INTEGER(bitop3, look_up(sources->variant, UA, UB, UC))
-INTEGER(shift_left, UB << UA % 32)
-INTEGER(shift_right, UB >> UA % 32)
-INTEGER(shift_right_signed, IB >> UA % 32)
-INTEGER(shift_left_16, UB << UA % 16)
-INTEGER(shift_right_16, IB >> UA % 16)
-LONG(shift_left_64, WIDE(1) << UA % 64)
-LONG(shift_right_64, WIDE(1) >> UA % 64)
-LONG(shift_right_signed_64, (int64_t)WIDE(1) >> UA % 64)
-INTEGER(shift_add, (UA << UB % 32) + UC)
-INTEGER(shift_or, UA << UB % 32 | UC)
-INTEGER(add_shift, (UA + UB) << UC % 32)
-LONG(shift_add_64, (WIDE(0) << (UB % 8 > 4 ? 0 : UB % 8)) + WIDE(2))
-INTEGER(extract, bit_field(UA, UB % 32, UC % 32))
-INTEGER(extract_signed, sign_extend(IA >> UB % 32, UC % 32))
-INTEGER(insert, blend(UA, UB, UC))
-INTEGER(field_mask, low_bits(UA % 32) << UB % 32)
-INTEGER(align_bits, ((uint64_t)UA << 32 | UB) >> UC % 32)
-INTEGER(align_bytes, ((uint64_t)UA << 32 | UB) >> 8 * (UC % 4))
-INTEGER(permute_bytes, select_bytes((uint64_t)UA << 32 | UB, UC))
-INTEGER(reverse, reverse_bits(UA, 32))
-INTEGER(first_one, trailing_zeros(UA))
-INTEGER(last_one, leading_zeros(UA, 32))
-INTEGER(last_unlike_sign, leading_zeros(IA < 0 ? ~UA : UA, 32))
-INTEGER(count_ones, __builtin_popcount(UA) + UB)
-INTEGER(count_lanes_low, __builtin_popcountll(UA &low_bits(lane)) + UB)
-INTEGER(count_lanes_high, __builtin_popcountll(UA &low_bits(lane) >> 32) + UB)
-INTEGER(next_random, UA << 1 ^ (IA < 0 ? 197 : 0))
-INTEGER(pack_halves, UA | UB << 16)
-INTEGER(pack_u16, pack(min_u32(UA, UINT16_MAX), min_u32(UB, UINT16_MAX), 16))
-INTEGER(pack_i16, pack(clamp(IA, INT16_MIN, INT16_MAX), clamp(IB, INT16_MIN, INT16_MAX), 16))
-INTEGER(pack_halves_u8, pack(clamp(sign_extend(UA, 16), 0, 255), clamp(IA >> 16, 0, 255), 8))
-INTEGER(shift_pack_u8, pack(clamp(IA >> UC % 32, 0, 255), clamp(IB >> UC % 32, 0, 255), 8))
-INTEGER(shift_pack_i8, pack(clamp(IA >> UC % 32, -128, 127), clamp(IB >> UC % 32, -128, 127), 8))
-INTEGER(lerp, average_bytes(UA, UB, UC))
-SATURATING(sad8, clamp_u32, distance(UA, UB, 8, false) + UC)
-SATURATING(sad8_high, clamp_u32, (distance(UA, UB, 8, false) << 16) + UC)
-SATURATING(sad8_masked, clamp_u32, distance(UA, UB, 8, true) + UC)
-SATURATING(sad16, clamp_u32, distance(UA, UB, 16, false) + UC)
-SATURATING(sad32, clamp_u32, distance(UA, UB, 32, false) + UC)
-SATURATING(dot_i16, clamp_i32, dot(UA, UB, 16, true) + IC)
-SATURATING(dot_i8, clamp_i32, dot(UA, UB, 8, true) + IC)
-SATURATING(dot_i4, clamp_i32, dot(UA, UB, 4, true) + IC)
-SATURATING(dot_u16, clamp_u32, dot(UA, UB, 16, false) + UC)
-SATURATING(dot_u8, clamp_u32, dot(UA, UB, 8, false) + UC)
-SATURATING(dot_u4, clamp_u32, dot(UA, UB, 4, false) + UC)
-FLAG(compare_signed, RELATION(IA, IB) & sources->variant)
-FLAG(compare_unsigned, RELATION(UA, UB) & sources->variant)
-FLAG(compare_i64, RELATION((int64_t)WIDE(0), (int64_t)WIDE(1)) & sources->variant)
-FLAG(compare_u64, RELATION(WIDE(0), WIDE(1)) & sources->variant)
+INTEGER(move, UA);
+LONG(move_long, WIDE(0));
+INTEGER(choose, blend(-UC, UB, UA));
+INTEGER(add, UA + UB);
+INTEGER(subtract, UA - UB);
+INTEGER(subtract_from, UB - UA);
+INTEGER(add_unsigned_sat, clamp_u32((int64_t)UA + UB));
+INTEGER(subtract_unsigned_sat, clamp_u32((int64_t)UA - UB));
+INTEGER(subtract_from_sat, clamp_u32((int64_t)UB - UA));
+INTEGER(add_signed_sat, clamp_i32((int64_t)IA + IB));
+INTEGER(subtract_signed_sat, clamp_i32((int64_t)IA - IB));
+CARRYING(add_carry_out, (int64_t)UA + UB);
+CARRYING(subtract_borrow_out, (int64_t)UA - UB);
+CARRYING(subtract_from_borrow_out, (int64_t)UB - UA);
+CARRYING(add_with_carry, (int64_t)UA + UB + UC);
+CARRYING(subtract_with_borrow, (int64_t)UA - UB - UC);
+CARRYING(subtract_from_with_borrow, (int64_t)UB - UA - UC);
+INTEGER(add3, UA + UB + UC);
+INTEGER(multiply, UA * UB);
+INTEGER(multiply_high, product_u32(UA, UB) >> 32);
+INTEGER(multiply_high_signed, product_i32(IA, IB) >> 32);
+SATURATING(multiply_u24, clamp_u32, product_u24(UA, UB));
+SATURATING(multiply_i24, clamp_i32, product_i24(UA, UB));
+INTEGER(multiply_high_u24, product_u24(UA, UB) >> 32);
+INTEGER(multiply_high_i24, product_i24(UA, UB) >> 32);
+SATURATING(mad_u24, clamp_u32, product_u24(UA, UB) + UC);
+SATURATING(mad_i24, clamp_i32, product_i24(UA, UB) + IC);
+LANE_OPERATION(mad_u64, set_unsigned_sum(results, lane, product_u32(UA, UB), WIDE(2)));
+LANE_OPERATION(mad_i64, set_signed_sum(results, lane, product_i32(IA, IB), (int64_t)WIDE(2)));
+INTEGER(min_signed, min_i32(IA, IB));
+INTEGER(max_signed, max_i32(IA, IB));
+INTEGER(min_unsigned, min_u32(UA, UB));
+INTEGER(max_unsigned, max_u32(UA, UB));
+INTEGER(min3_signed, min_i32(min_i32(IA, IB), IC));
+INTEGER(max3_signed, max_i32(max_i32(IA, IB), IC));
+INTEGER(med3_signed, median(IA, IB, IC));
+INTEGER(min3_unsigned, min_u32(min_u32(UA, UB), UC));
+INTEGER(max3_unsigned, max_u32(max_u32(UA, UB), UC));
+INTEGER(med3_unsigned, median(UA, UB, UC));
+INTEGER(bits_not, ~UA);
+INTEGER(bits_and, UA & UB);
+INTEGER(bits_or, UA | UB);
+INTEGER(bits_xor, UA ^ UB);
+INTEGER(bits_xnor, ~(UA ^ UB));
+INTEGER(or3, UA | UB | UC);
+INTEGER(and_or, (UA & UB) | UC);
+INTEGER(xor_add, (UA ^ UB) + UC);
+INTEGER(bitop3, look_up(sources->variant, UA, UB, UC));
+INTEGER(shift_left, UB << UA % 32);
+INTEGER(shift_right, UB >> UA % 32);
+INTEGER(shift_right_signed, IB >> UA % 32);
+INTEGER(shift_left_16, UB << UA % 16);
+INTEGER(shift_right_16, IB >> UA % 16);
+LONG(shift_left_64, WIDE(1) << UA % 64);
+LONG(shift_right_64, WIDE(1) >> UA % 64);
+LONG(shift_right_signed_64, (int64_t)WIDE(1) >> UA % 64);
+INTEGER(shift_add, (UA << UB % 32) + UC);
+INTEGER(shift_or, UA << UB % 32 | UC);
+INTEGER(add_shift, (UA + UB) << UC % 32);
+LONG(shift_add_64, (WIDE(0) << (UB % 8 > 4 ? 0 : UB % 8)) + WIDE(2));
+INTEGER(extract, bit_field(UA, UB % 32, UC % 32));
+INTEGER(extract_signed, sign_extend(IA >> UB % 32, UC % 32));
+INTEGER(insert, blend(UA, UB, UC));
+INTEGER(field_mask, low_bits(UA % 32) << UB % 32);
+INTEGER(align_bits, ((uint64_t)UA << 32 | UB) >> UC % 32);
+INTEGER(align_bytes, ((uint64_t)UA << 32 | UB) >> 8 * (UC % 4));
+INTEGER(permute_bytes, select_bytes((uint64_t)UA << 32 | UB, UC));
+INTEGER(reverse, reverse_bits(UA, 32));
+INTEGER(first_one, trailing_zeros(UA));
+INTEGER(last_one, leading_zeros(UA, 32));
+INTEGER(last_unlike_sign, leading_zeros(IA < 0 ? ~UA : UA, 32));
+INTEGER(count_ones, __builtin_popcount(UA) + UB);
+INTEGER(count_lanes_low, __builtin_popcountll(UA & low_bits(lane)) + UB);
+INTEGER(count_lanes_high, __builtin_popcountll(UA & low_bits(lane) >> 32) + UB);
+INTEGER(next_random, UA << 1 ^ (IA < 0 ? 197 : 0));
+INTEGER(pack_halves, UA | UB << 16);
+INTEGER(pack_u16, pack(min_u32(UA, UINT16_MAX), min_u32(UB, UINT16_MAX), 16));
+INTEGER(pack_i16, pack(clamp(IA, INT16_MIN, INT16_MAX), clamp(IB, INT16_MIN, INT16_MAX), 16));
+INTEGER(pack_halves_u8, pack(clamp(sign_extend(UA, 16), 0, 255), clamp(IA >> 16, 0, 255), 8));
+INTEGER(shift_pack_u8, pack(clamp(IA >> UC % 32, 0, 255), clamp(IB >> UC % 32, 0, 255), 8));
+INTEGER(shift_pack_i8, pack(clamp(IA >> UC % 32, -128, 127), clamp(IB >> UC % 32, -128, 127), 8));
+INTEGER(lerp, average_bytes(UA, UB, UC));
+SATURATING(sad8, clamp_u32, distance(UA, UB, 8, false) + UC);
+SATURATING(sad8_high, clamp_u32, (distance(UA, UB, 8, false) << 16) + UC);
+SATURATING(sad8_masked, clamp_u32, distance(UA, UB, 8, true) + UC);
+SATURATING(sad16, clamp_u32, distance(UA, UB, 16, false) + UC);
+SATURATING(sad32, clamp_u32, distance(UA, UB, 32, false) + UC);
+SATURATING(dot_i16, clamp_i32, dot(UA, UB, 16, true) + IC);
+SATURATING(dot_i8, clamp_i32, dot(UA, UB, 8, true) + IC);
+SATURATING(dot_i4, clamp_i32, dot(UA, UB, 4, true) + IC);
+SATURATING(dot_u16, clamp_u32, dot(UA, UB, 16, false) + UC);
+SATURATING(dot_u8, clamp_u32, dot(UA, UB, 8, false) + UC);
+SATURATING(dot_u4, clamp_u32, dot(UA, UB, 4, false) + UC);
+FLAG(compare_signed, RELATION(IA, IB) & sources->variant);
+FLAG(compare_unsigned, RELATION(UA, UB) & sources->variant);
+FLAG(compare_i64, RELATION((int64_t)WIDE(0), (int64_t)WIDE(1)) & sources->variant);
+FLAG(compare_u64, RELATION(WIDE(0), WIDE(1)) & sources->variant);
 
 static const VectorOp integer_ops[] = {
     {"mov_b32", move, U32, {U32}},

@@ -95,7 +95,7 @@ void begin_lds_access(Wave *wave, LaneMask lanes, int32_t part, int32_t bytes) {
   uint32_t boundaries = bytes;
   FOR_LANES_IN (lane, lanes)
     boundaries |= addresses[lane];
-  while (boundaries & low_bits(lds->cell_shift))
+  while (boundaries % (1u << lds->cell_shift))
     halve_cells(group);
 
   const Stream stream = has_trait(wave->current, TRAIT_TO_LDS) ? STREAM_VM : STREAM_LDS;

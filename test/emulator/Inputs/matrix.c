@@ -160,11 +160,11 @@ static u64 product(Shape s, u32 lane) {
 /* A's scale is in byte 1 of its register, and B's in byte 2. */
 #define SCALED(n, k, a, b)                                                                         \
   CASE(PRODUCT(SHAPE(n, k, 1, a, b, true, true), scale_f32_##n##x##n##x##k##_f8f6f4, INTS(8),      \
-               FLOATS(n *n / 64), a - FP8, b - FP8, 1, scale(A, lane % n, lane / n) << 8, 2,       \
+               FLOATS((n) * (n) / 64), a - FP8, b - FP8, 1, scale(A, lane % n, lane / n) << 8, 2,  \
                scale(B, lane % n, lane / n) << 16))
 #define UNSCALED(n, k, a, b)                                                                       \
   CASE(PRODUCT(SHAPE(n, k, 1, a, b, true), scale_f32_##n##x##n##x##k##_f8f6f4, INTS(8),            \
-               FLOATS(n *n / 64), a - FP8, b - FP8, 0, 0, 0, 0))
+               FLOATS((n) * (n) / 64), a - FP8, b - FP8, 0, 0, 0, 0))
 
 static u64 evaluate(u32 line, u32 lane) {
   switch (line) {
