@@ -19,14 +19,15 @@ typedef int32_t i32;
 typedef int64_t i64;
 typedef _Float16 f16;
 
-enum { LINES = 256 }; /* a case past these does not compile */
+enum { LINES = 256 };
 
 #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
 #define AS(type, value) __builtin_bit_cast(type, value)
 
 #define CASE(result)                                                                               \
-  case sizeof(char[__LINE__ < LINES ? __LINE__ : -1]):                                                                                   \
-    return (u64)(result)
+  case __LINE__:                                                                                   \
+    return (u64)(result);                                                                          \
+    _Static_assert(__LINE__ < LINES, "the launch covers only LINES lines")
 
 /* An instruction, and what it should amount to. */
 #ifdef __AMDGCN__
