@@ -6,6 +6,7 @@
 #include "kernels/mask.h"
 #include "kernels/softmax.h"
 #include "kernels/two_products.h"
+#include "tile/order.h"
 
 #include <inttypes.h>
 
@@ -55,6 +56,7 @@ static TwoProducts attention_sizes(const Job *job) {
       .k_contiguous = a->trans_k ? DEPTH : OUTER,
       .v_contiguous = OUTER,
       .keys_per_extra_row = (band.has_first + band.has_last) * 0.5 / group_size(a),
+      .later_rows_longer = band.has_last,
       .item_cycles = SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental,
   };
   int32_t seen = 0;
@@ -190,10 +192,9 @@ static void attend(Kernel *k, const Attention *a, const Tiling *t) {
                           {attention_band(a), .ragged = a->seq_k % (tile_keys * t->splits) != 0},
                           .tile_keys = tile_keys};
   WaveMask *mask = &middle.mask;
-  const Share share = find_share(k, t, mask->band.has_last);
+  const Share share = find_share(k, t, k->workgroup);
 
   const RowView q_rows = query_rows(k, a, &share, "q", a->dim_qk, 1);
-  Operand q = load_operand(k, &q_rows, feed_run(&k->geometry, &t->k));
 
   WaveRows tile_rows = share.wave_rows;
   tile_rows.first = share.first_row;
@@ -201,8 +202,12 @@ static void attend(Kernel *k, const Attention *a, const Tiling *t) {
   const Value last = row_position(b, &tile_rows, int32(b, t->tile_rows - 1));
   KeyRange keys = keys_seen(b, &mask->band, first, last, a->trans_k ? 1 : KEY_ALIGNMENT);
   keys = part_of_range(b, keys, tile_keys, t->splits, share.split);
-  const Pipeline pipeline = start_pipeline(k, t, &share, tensor_argument(k, "k"),
-                                           tensor_argument(k, "v"), keys.first, keys.count);
+  if (mask->band.has_first || mask->band.has_last || t->splits > 1) {
+    keys.first = as_scalar(k, keys.first);
+    keys.count = as_scalar(k, keys.count);
+  }
+  Pipeline pipeline = start_pipeline(k, t, &share, &q_rows, tensor_argument(k, "k"),
+                                     tensor_argument(k, "v"), keys.first, keys.count);
 
   mask->end = add(b, keys.first, keys.count);
   mask->first_position = row_position(b, &share.wave_rows, int32(b, 0));
@@ -211,9 +216,9 @@ static void attend(Kernel *k, const Attention *a, const Tiling *t) {
   middle.first_key = add(b, keys.first, share.wave_first_key);
   const double under_v = product_cycles(t, &t->v), under_k = product_cycles(t, &t->k);
   middle.softmax = make_softmax(k, real_argument(k), lane_scores(t), under_v / (under_v + under_k));
-  multiply_by_sign(k, &q, real_argument(k));
+  multiply_by_sign(k, &pipeline.q, real_argument(k));
 
-  Tile out = run_pipeline(k, &pipeline, &q, &middle.middle);
+  Tile out = run_pipeline(k, &pipeline, &middle.middle);
   gather_softmax(k, &middle.softmax, t->key_waves, &out);
   store_results(k, a, t, &share, &middle.softmax, &out);
 }

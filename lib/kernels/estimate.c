@@ -6,13 +6,6 @@
 /* Cycles, rounded from profiles in the timing model. */
 enum { MEMORY_LATENCY = 1000, PHASE_LATENCY = 150, LAUNCH = 5000 };
 
-static int32_t resident_workgroups(const Tiling *t) {
-  const Geometry *g = &t->kernel.geometry;
-  const int32_t simd_waves = min_i32(g->design->simd_registers / t->kernel.registers, 8);
-  return max_i32(1, min_i32(g->design->lds_bytes / t->kernel.lds_bytes,
-                            simd_waves * g->design->simds / g->waves));
-}
-
 /* One step of each of the workgroups that share a compute unit. */
 static double step_time(const Tiling *t, int32_t sharing) {
   const Geometry *g = &t->kernel.geometry;
@@ -36,8 +29,7 @@ static double step_time(const Tiling *t, int32_t sharing) {
 
 double estimate_cycles(const Job *job, const Tiling *t) {
   const TwoProducts *s = &t->sizes;
-  const int32_t units =
-      job->problem->compute_units ? job->problem->compute_units : job->chip->compute_units;
+  const int32_t units = job_compute_units(job);
   const double workgroups = (double)workgroup_count(t), per_unit = ceil(workgroups / units);
   const int32_t sharing = (int32_t)fmin(per_unit, resident_workgroups(t));
   const double more_keys = s->keys_per_extra_row * (min_i32(t->tile_rows, s->rows) - 1);

@@ -1,6 +1,7 @@
 #include "kernels/mask.h"
 
 #include "tile/lanes.h"
+#include "tile/order.h"
 
 #include <math.h>
 
@@ -52,23 +53,41 @@ static Value edge(Builder *b, const WaveMask *mask, BinaryOp side, Value positio
   return mask->band.has_last ? minimum(b, add(b, position, mask->band.last_offset), last) : last;
 }
 
+static void hide_in_block(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scores,
+                          int32_t block, Value first_key) {
+  Tile column = {scores->rows, 1};
+  for (int32_t row = 0; row < column.rows; row++)
+    column.at[row] = CELL(scores, row, block);
+  Items items = tile_items(k, &column);
+  const Value skipped = recomputed(k, first_key);
+  for (int32_t row = 0; row < items.rows; row++) {
+    const Value bound = sub(k->b, edge(k->b, mask, side, mask->positions.at[row]), skipped);
+    replace_columns(k, &items, row, side, bound, real(k->b, -INFINITY));
+  }
+  column = items_tile(k, &items);
+  for (int32_t row = 0; row < column.rows; row++)
+    CELL(scores, row, block) = column.at[row];
+}
+
+/* From the outermost block inward, for as long as the blocks have hidden keys. */
 static void hide_side(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scores,
                       Value first_key) {
   Builder *b = k->b;
-  const int32_t keys = scores->columns * k->geometry.matrix->size;
-  const Value outermost = side == LESS ? first_key : add(b, first_key, keys - 1);
-  const Value tightest =
-      edge(b, mask, side, side == LESS ? mask->last_position : mask->first_position);
+  const int32_t size = k->geometry.matrix->size;
   Variables blocks = {0};
   CARRY_CELLS(&blocks, scores);
-  const Scope on_edge = begin_if(b, binary(b, side, outermost, tightest), RARELY, &blocks);
-  Items items = tile_items(k, scores);
-  for (int32_t row = 0; row < items.rows; row++) {
-    const Value bound = sub(b, edge(b, mask, side, mask->positions.at[row]), first_key);
-    replace_columns(k, &items, row, side, bound, real(b, -INFINITY));
+  Scope scopes[MAX_HELD];
+  for (int32_t i = 0; i < scores->columns; i++) {
+    const int32_t block = side == LESS ? i : scores->columns - 1 - i;
+    const Value first = add(b, first_key, block * size);
+    const Value outermost = side == LESS ? first : add(b, first, size - 1);
+    const Value tightest =
+        edge(b, mask, side, side == LESS ? mask->last_position : mask->first_position);
+    scopes[i] = begin_if(b, binary(b, side, outermost, tightest), i ? OFTEN : RARELY, &blocks);
+    hide_in_block(k, mask, side, scores, block, first);
   }
-  *scores = items_tile(k, &items);
-  end_if(b, &on_edge);
+  for (int32_t i = scores->columns - 1; i >= 0; i--)
+    end_if(b, &scopes[i]);
 }
 
 void hide_keys(Kernel *k, const WaveMask *mask, Tile *scores, Value first_key) {

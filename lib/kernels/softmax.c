@@ -57,7 +57,11 @@ Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begi
   const double all = scores * (SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental);
   const double maxima_and_fmas = scores * 1.5 * issue->vector;
   const double early = (all * begin_share - maxima_and_fmas) / issue->transcendental;
-  return (Softmax){prepare_scale(k->b, softmax_scale), (int32_t)fmin(fmax(early, 0), scores)};
+  Softmax sm = {prepare_scale(k->b, softmax_scale), (int32_t)fmin(fmax(early, 0), scores)};
+  const Value room = mul(k->b, fast_reciprocal(k, sm.scale.to_exponent), HEADROOM);
+  sm.room = anchor(k, minimum(k->b, room, (double)FLT_MAX));
+  anchor(k, sm.scale.rest);
+  return sm;
 }
 
 void carry_softmax(Softmax *sm, Variables *variables) {
@@ -86,24 +90,42 @@ static void raise_exponents(Kernel *k, Softmax *sm, int32_t first, int32_t end) 
   }
 }
 
-/* Makes each row's peak its largest score, and takes the tile's exponents in the exact form. */
-static void move_peak(Kernel *k, Softmax *sm, const Items *s) {
+/* Makes each row's peak its largest score. */
+static void move_peak(Kernel *k, Softmax *sm) {
   Builder *b = k->b;
-  const Scale *scale = &sm->scale;
   const Value zero = real(b, 0), always = real(b, -INFINITY);
-  const Value room =
-      minimum(b, mul(b, fast_reciprocal(k, scale->to_exponent), HEADROOM), (double)FLT_MAX);
-  sm->x = *s;
-  for (int32_t row = 0; row < s->rows; row++) {
+  for (int32_t row = 0; row < sm->top.count; row++) {
     const Value peak = sm->peak.at[row] =
         maximum(b, sm->peak.at[row], across_row(k, MAXIMUM, sm->top.at[row]));
-    const Value offset = negate(b, mul(b, peak, scale->to_exponent));
+    const Value offset = negate(b, mul(b, peak, sm->scale.to_exponent));
     const Value modest = less(b, absolute(b, offset), LARGEST_OFFSET);
     sm->offset.at[row] = choose(b, modest, offset, zero);
-    sm->limit.at[row] = choose(b, modest, add(b, peak, room), always);
-    const Value shrunk = shrunk_peak(b, scale, peak);
+    sm->limit.at[row] = choose(b, modest, add(b, peak, sm->room), always);
+  }
+}
+
+/* These hold unless a lane's top is above its limit. */
+static void take_fast_exponents(Kernel *k, Softmax *sm, const Items *s) {
+  Builder *b = k->b;
+  for (int32_t row = 0; row < s->rows; row++) {
+    const Value passed = lanes_where(k, greater(b, sm->top.at[row], sm->limit.at[row]));
+    sm->passed = row ? bit_or(b, sm->passed, passed) : passed;
+    spend_vector(k, 1);
+  }
+  sm->x = *s;
+  for (int32_t i = 0; i < s->rows * s->columns; i++) {
+    const Value offset = sm->offset.at[i / s->columns];
+    sm->x.at[i] = anchor(k, fused_multiply_add(b, s->at[i], sm->scale.to_exponent, offset));
+    spend_vector(k, 1);
+  }
+  raise_exponents(k, sm, 0, sm->early);
+}
+
+static void take_exact_exponents(Kernel *k, Softmax *sm, const Items *s) {
+  for (int32_t row = 0; row < s->rows; row++) {
+    const Value shrunk = shrunk_peak(k->b, &sm->scale, sm->peak.at[row]);
     for (int32_t i = 0; i < s->columns; i++)
-      CELL(&sm->x, row, i) = exact_exponent(b, scale, CELL(s, row, i), shrunk);
+      CELL(&sm->x, row, i) = exact_exponent(k->b, &sm->scale, CELL(s, row, i), shrunk);
   }
   raise_exponents(k, sm, 0, sm->early);
 }
@@ -113,24 +135,19 @@ void begin_first_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
   sm->offset = sm->limit = sm->peak = fill_rows(s.rows, real(k->b, -INFINITY));
   sm->total = fill_rows(s.rows, real(k->b, 0));
   find_top(k, sm, &s);
-  move_peak(k, sm, &s);
+  move_peak(k, sm);
+  take_fast_exponents(k, sm, &s);
+  Variables changed = {0};
+  CARRY_CELLS(&changed, &sm->x);
+  const Scope huge = begin_if(k->b, unequal(k->b, sm->passed, 0), RARELY, &changed);
+  take_exact_exponents(k, sm, &s);
+  end_if(k->b, &huge);
 }
 
 void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
-  Builder *b = k->b;
   const Items s = tile_items(k, scores);
   find_top(k, sm, &s);
-  for (int32_t row = 0; row < s.rows; row++) {
-    const Value passed = lanes_where(k, greater(b, sm->top.at[row], sm->limit.at[row]));
-    sm->passed = row ? bit_or(b, sm->passed, passed) : passed;
-    spend_vector(k, 1);
-  }
-  for (int32_t i = 0; i < s.rows * s.columns; i++) {
-    const Value offset = sm->offset.at[i / s.columns];
-    sm->x.at[i] = anchor(k, fused_multiply_add(b, s.at[i], sm->scale.to_exponent, offset));
-    spend_vector(k, 1);
-  }
-  raise_exponents(k, sm, 0, sm->early);
+  take_fast_exponents(k, sm, &s);
 }
 
 /* Brings sums that were taken against the `former` peaks to the present ones. */
@@ -150,7 +167,8 @@ void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out) {
   const Scope passed = begin_if(k->b, unequal(k->b, sm->passed, 0), RARELY, &changed);
   const Rows former = sm->peak;
   const Items s = tile_items(k, scores);
-  move_peak(k, sm, &s);
+  move_peak(k, sm);
+  take_exact_exponents(k, sm, &s);
   rescale(k, sm, &former, out);
   end_if(k->b, &passed);
 }

@@ -31,6 +31,7 @@ Value log_sum_exp(Kernel *k, const Scale *scale, Value peak, Value total);
 typedef struct {
   Scale scale;
   int32_t early; /* how many of the exponents `begin_softmax` raises */
+  Value room;    /* HEADROOM, as a difference of scores */
   Rows peak;     /* -inf until the row sees a key */
   Rows total;    /* of the lane's own items */
   Rows offset;   /* the fma's addend */

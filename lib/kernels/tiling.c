@@ -1,7 +1,7 @@
 #include "kernels/tiling.h"
 
 #include "tile/lanes.h"
-#include "tile/rows.h"
+#include "tile/prefetch.h"
 
 #include <inttypes.h>
 
@@ -78,12 +78,17 @@ static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
                     .buffers = buffers};
   const FeedShape k = feed_shape(g, &t->k), v = feed_shape(g, &t->v);
   t->copies_in_flight = (buffers - 1) * (copies_in_flight(&k) + copies_in_flight(&v));
-  t->v_lds_offset = buffers * k.buffer_bytes;
-  t->kernel.lds_bytes = t->v_lds_offset + buffers * v.buffer_bytes;
-  t->stores_by_lines = job->config.output_swizzle != 0 &&
-                       can_store_by_lines(job->config.split_k > 1 ? DTYPE_F32 : s->type, s->values);
-  if (t->stores_by_lines)
-    t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, line_store_lds_bytes(g));
+  t->k_lds_offset = buffers * v.buffer_bytes;
+  t->staging_offset = t->k_lds_offset + k.buffer_bytes;
+  t->kernel.lds_bytes = t->k_lds_offset + buffers * k.buffer_bytes;
+  const int32_t with_staging = t->staging_offset + staging_bytes(g);
+  const bool stages = job->config.output_swizzle == 1 ||
+                      (job->config.output_swizzle == 2 && with_staging <= g->design->lds_bytes);
+  t->loads_by_lines = stages && can_move_by_lines(s->type, s->depth);
+  t->stores_by_lines =
+      stages && can_move_by_lines(job->config.split_k > 1 ? DTYPE_F32 : s->type, s->values);
+  if (t->loads_by_lines || t->stores_by_lines)
+    t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, with_staging);
   if (t->key_waves > 1)
     t->kernel.lds_bytes =
         max_i32(t->kernel.lds_bytes, across_waves_lds_bytes(g, output_registers(t)));
@@ -128,6 +133,32 @@ static WfStatus arrange_grid(Context *cx, const Job *job, Tiling *t) {
   return WF_OK;
 }
 
+int32_t job_compute_units(const Job *job) {
+  return job->problem->compute_units ? job->problem->compute_units : job->chip->compute_units;
+}
+
+int32_t resident_workgroups(const Tiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  const int32_t simd_waves = min_i32(g->design->simd_registers / t->kernel.registers, 8);
+  return max_i32(1, min_i32(g->design->lds_bytes / t->kernel.lds_bytes,
+                            simd_waves * g->design->simds / g->waves));
+}
+
+/* Where workgroups share a compute unit, one's start hides behind the others' work. */
+static void arrange_prefetch(const Job *job, Tiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  const int32_t units = job_compute_units(job),
+                lds_bytes = t->kernel.lds_bytes + prefetch_sink_bytes(g);
+  const int64_t head_bytes = (int64_t)t->sizes.rows * t->sizes.depth * dtype_bytes(t->sizes.type);
+  if (!t->staggered || resident_workgroups(t) > 1 || workgroup_count(t) <= units ||
+      !t->loads_by_lines || head_bytes > INT32_MAX / 2 || lds_bytes > g->design->lds_bytes)
+    return;
+  t->prefetch_distance = units;
+  t->sink_offset = t->kernel.lds_bytes;
+  t->kernel.lds_bytes = lds_bytes;
+  t->copies_in_flight++;
+}
+
 WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Tiling *tiling,
                        Resources *resources) {
   *tiling = (Tiling){*sizes};
@@ -135,6 +166,7 @@ WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Ti
   TRY(arrange_lds(cx, job, tiling));
   TRY(arrange_registers(cx, tiling, &resources->register_budget));
   TRY(arrange_grid(cx, job, tiling));
+  arrange_prefetch(job, tiling);
   resources->lds_bytes = tiling->kernel.lds_bytes;
   resources->registers = tiling->kernel.registers;
   resources->cycles = estimate_cycles(job, tiling);

@@ -15,6 +15,7 @@ typedef struct {
   int32_t keys_per_row;      /* that a row sees, on average */
   int32_t keys_spanned;      /* by the busiest row */
   double keys_per_extra_row; /* that each further row of a tile adds */
+  bool later_rows_longer;    /* then they go first, so that the grid ends with short workgroups */
   int32_t item_cycles;       /* of vector work for each score */
 } TwoProducts;
 
@@ -26,9 +27,16 @@ typedef struct {
   int32_t row_waves, key_waves;
   int32_t row_tiles, value_tiles, splits;
   int32_t section_heads; /* whose K and V the L2 caches can hold at once */
-  int32_t v_lds_offset;
+
   int32_t copies_in_flight;
-  bool stores_by_lines;
+  bool loads_by_lines, stores_by_lines; /* Q, and the result */
+
+  /* LDS holds V's buffers, then K's. The staging area starts at K's second buffer, which is free
+   * before the loop and after it. */
+  int32_t k_lds_offset, staging_offset, sink_offset;
+
+  /* How far on in the grid the workgroup is whose Q this one prefetches; 0 for none. */
+  int32_t prefetch_distance;
 
   /* Half the waves run a phase behind the rest: one half computes while the other reads LDS. */
   bool staggered;
@@ -52,6 +60,8 @@ static inline int32_t lane_scores(const Tiling *t) {
   return t->lane_rows * blocks_in(g, t->k.wave_tile[OUTER]) * block_items(g);
 }
 
+int32_t job_compute_units(const Job *job);
+int32_t resident_workgroups(const Tiling *tiling); /* in a compute unit */
 double estimate_cycles(const Job *job, const Tiling *tiling);
 
 #endif

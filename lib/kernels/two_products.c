@@ -4,10 +4,10 @@
 
 /* Workgroups go to the chiplets in turn. With heads varying fastest, a head stays on one chiplet;
  * with sections varying slowest, only as many heads are under way as the caches hold. */
-Share find_share(Kernel *k, const Tiling *t, bool later_rows_first) {
+Share find_share(Kernel *k, const Tiling *t, Value workgroup) {
   Builder *b = k->b;
   Share share;
-  Value section = k->workgroup;
+  Value section = workgroup;
   Value rest = split_index(b, &section, workgroup_count(t) / t->sizes.heads * t->section_heads);
   const Value first_head = mul(b, section, t->section_heads);
   Value heads = int32(b, t->section_heads);
@@ -17,7 +17,7 @@ Share find_share(Kernel *k, const Tiling *t, bool later_rows_first) {
   rest = quotient(b, rest, heads);
   share.first_value = mul(b, split_index(b, &rest, t->value_tiles), t->v.tile[OUTER]);
   share.split = split_index(b, &rest, t->splits);
-  if (later_rows_first)
+  if (t->sizes.later_rows_longer)
     rest = sub(b, int32(b, t->row_tiles - 1), rest);
   share.first_row = t->row_tiles == 1 ? int32(b, 0) : mul(b, rest, t->tile_rows);
 
@@ -31,37 +31,60 @@ Share find_share(Kernel *k, const Tiling *t, bool later_rows_first) {
   return share;
 }
 
-static Value head_matrix(Kernel *k, const Tiling *t, Value tensor, Value head, int32_t width) {
-  const int64_t bytes = (int64_t)t->sizes.keys * width * dtype_bytes(t->sizes.type);
+static Value head_matrix(Kernel *k, const Tiling *t, Value tensor, Value head, int64_t rows,
+                         int32_t width) {
+  const int64_t bytes = rows * width * dtype_bytes(t->sizes.type);
   return advance(k->b, tensor, mul(k->b, widen(k->b, head), bytes));
 }
 
-Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, Value k_tensor,
-                        Value v_tensor, Value first_key, Value key_count) {
+static void prefetch_next_q(Kernel *k, Pipeline *p, const RowView *own) {
+  Builder *b = k->b;
+  const Tiling *t = p->tiling;
+  const Value workgroup = add(b, k->workgroup, t->prefetch_distance);
+  const Value exists = less(b, workgroup, workgroup_count(t));
+  const Share next = find_share(k, t, choose(b, exists, workgroup, k->workgroup));
+  RowView view = *own;
+  view.origin =
+      head_matrix(k, t, tensor_argument(k, "q"), next.head, t->sizes.rows, t->sizes.depth);
+  view.rows.first = next.first_row;
+  view.rows.count = t->tile_rows;
+  p->next_q = open_prefetch(k, &view, exists, t->sink_offset);
+  p->first_prefetch = maximum(b, sub(b, p->tiles, PREFETCH_SLICES - 1), t->k.buffers);
+}
+
+Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, const RowView *q_rows,
+                        Value k_tensor, Value v_tensor, Value first_key, Value key_count) {
   Builder *b = k->b;
   const TwoProducts *s = &t->sizes;
   const Value zero = int32(b, 0), depth = int32(b, s->depth);
   Value values = int32(b, t->v.tile[OUTER]);
   if (s->values % t->v.tile[OUTER])
     values = minimum(b, sub(b, int32(b, s->values), share->first_value), values);
-  const FeedView k_view = {
-      head_matrix(k, t, k_tensor, share->head, s->depth), {first_key, zero}, {key_count, depth}};
-  const FeedView v_view = {head_matrix(k, t, v_tensor, share->head, s->values),
+  const FeedView k_view = {head_matrix(k, t, k_tensor, share->head, s->keys, s->depth),
+                           {first_key, zero},
+                           {key_count, depth}};
+  const FeedView v_view = {head_matrix(k, t, v_tensor, share->head, s->keys, s->values),
                            {share->first_value, first_key},
                            {values, key_count}};
-  Pipeline p = {t, open_feed(k, &t->k, &k_view, 0, share->wave_first_key)};
-  p.values = open_feed(k, &t->v, &v_view, t->v_lds_offset, share->wave_first_key);
+  Pipeline p = {t, .keys = open_feed(k, &t->k, &k_view, t->k_lds_offset, share->wave_first_key)};
+  p.values = open_feed(k, &t->v, &v_view, 0, share->wave_first_key);
   p.tiles = quotient(b, add(b, key_count, t->k.tile[OUTER] - 1), t->k.tile[OUTER]);
 
+  const int32_t run = feed_run(&k->geometry, &t->k);
+  p.q = t->loads_by_lines ? fetch_lines(k, q_rows) : load_operand(k, q_rows, run);
   fence(k);
   copy_tile(k, &p.keys, zero);
-  for (int32_t tile = 1; tile < t->k.buffers; tile++) {
-    fence(k);
-    copy_tile(k, &p.keys, int32(b, tile));
-    fence(k);
-    copy_tile(k, &p.values, int32(b, tile - 1));
-  }
   fence(k);
+  p.out = zero_tile(k, t->lane_rows, blocks_in(&k->geometry, t->v.tile[OUTER]));
+  /* Cleared now, while the loads are on their way. */
+  for (int32_t i = 0; i < p.out.rows * p.out.columns; i++)
+    p.out.at[i] = recomputed(k, p.out.at[i]);
+  if (t->prefetch_distance)
+    prefetch_next_q(k, &p, q_rows);
+  fence(k);
+  if (t->loads_by_lines)
+    p.q = lines_to_operand(k, q_rows, &p.q, run, t->staging_offset);
+
   return p;
 }
 
@@ -69,22 +92,36 @@ static Tile no_scores(Kernel *k, const Tiling *t) {
   return zero_tile(k, t->lane_rows, blocks_in(&k->geometry, t->k.wave_tile[OUTER]));
 }
 
+/* The slices of the prefetch go with the last copies of K, so that the cache still holds them. */
+static void refill(Kernel *k, const Pipeline *p, const Feed *feed, Value tile) {
+  copy_tile(k, feed, tile);
+  if (feed == &p->keys && p->tiling->prefetch_distance)
+    prefetch_slice(k, &p->next_q, sub(k->b, tile, p->first_prefetch));
+}
+
 /* Half a step: a product with one feed's tile, while a buffer of the other feed is refilled. */
 typedef struct {
   Reader reader;
+  const Feed *refilled;
+  Value tile; /* that it is refilled with */
   Stream product, fill;
 } Half;
 
 /* Staggered waves load in a phase of their own; the others load under the product. */
-static void load_half(Kernel *k, const Pipeline *p, Half *half, const Feed *refilled, Value tile) {
-  if (!p->tiling->staggered)
-    begin_stream(k, &half->fill);
-  copy_tile(k, refilled, tile);
+static void load_phase(Kernel *k, const Pipeline *p, Half *half) {
   if (!p->tiling->staggered)
     return;
   read_all(k, &half->reader);
-  settle_and_barrier(k, p->tiling->copies_in_flight);
+  fence(k);
+  refill(k, p, half->refilled, pinned_counter(k, half->tile));
+}
+
+static void begin_fill(Kernel *k, const Pipeline *p, Half *half) {
+  if (p->tiling->staggered)
+    settle_and_barrier(k, p->tiling->copies_in_flight);
   begin_stream(k, &half->fill);
+  if (!p->tiling->staggered)
+    refill(k, p, half->refilled, half->tile);
 }
 
 static void compute_half(Kernel *k, const Pipeline *p, Half *half, const Operand *operand,
@@ -93,7 +130,9 @@ static void compute_half(Kernel *k, const Pipeline *p, Half *half, const Operand
   begin_stream(k, &half->product);
   multiply(k, &half->reader, operand, result);
   end_stream(k);
+
   weave(k, &half->product, &half->fill);
+
   if (p->tiling->staggered)
     barrier(k);
   else
@@ -102,23 +141,25 @@ static void compute_half(Kernel *k, const Pipeline *p, Half *half, const Operand
 
 /* A buffer is refilled once every wave has passed a barrier after reading it. Tiles are copied in
  * the order of their use, so a wait that lets a fixed number of copies pass completes the next. */
-static void step(Kernel *k, const Pipeline *p, Value tile, Value *k_address, const Operand *q,
-                 Middle *middle, Tile *out) {
+static void step(Kernel *k, const Pipeline *p, Value tile, Value *k_address, Middle *middle,
+                 Tile *out) {
   Builder *b = k->b;
   const int32_t buffers = p->tiling->k.buffers;
   const Value next = add(b, tile, 1);
   Tile scores = no_scores(k, p->tiling);
-  Half half;
-
-  half.reader = begin_reading(k, &p->keys, *k_address, BLOCK_BY_BLOCK);
-  load_half(k, p, &half, &p->values, add(b, tile, buffers - 1));
+  Half half = {begin_reading(k, &p->keys, *k_address, BLOCK_BY_BLOCK), &p->values,
+               add(b, tile, buffers - 1)};
+  load_phase(k, p, &half);
+  begin_fill(k, p, &half);
   const Value v_address = read_address(k, &p->values, tile);
   const Operand weights = middle->finish(k, middle);
-  compute_half(k, p, &half, q, &scores);
-  middle->adjust(k, middle, &scores, next);
+  compute_half(k, p, &half, &p->q, &scores);
 
-  half.reader = begin_reading(k, &p->values, v_address, STEP_BY_STEP);
-  load_half(k, p, &half, &p->keys, add(b, next, buffers));
+  half = (Half){begin_reading(k, &p->values, v_address, STEP_BY_STEP), &p->keys,
+                add(b, next, buffers)};
+  load_phase(k, p, &half);
+  middle->adjust(k, middle, &scores, next);
+  begin_fill(k, p, &half);
   *k_address = read_address(k, &p->keys, add(b, next, 1));
   middle->begin(k, middle, &scores);
   compute_half(k, p, &half, &weights, out);
@@ -126,13 +167,12 @@ static void step(Kernel *k, const Pipeline *p, Value tile, Value *k_address, con
 }
 
 /* One half of the waves passes an extra barrier, which sets or removes their lag. */
-static void lone_barrier(Kernel *k, bool later_half) {
+static void lone_barrier(Kernel *k, bool later_half, int32_t copies_in_flight) {
   const int32_t half = k->geometry.waves / 2;
   const Value chosen = later_half ? greater(k->b, k->wave, half - 1) : less(k->b, k->wave, half);
   const Scope scope = begin_if(k->b, chosen, OFTEN, NULL);
-  if (later_half)
-    set_priority(k, 1);
-  barrier(k);
+
+  settle_and_barrier(k, copies_in_flight);
   end_if(k->b, &scope);
 }
 
@@ -142,22 +182,38 @@ static void multiply_alone(Kernel *k, const Feed *feed, Value tile, ProductOrder
   multiply(k, &reader, operand, result);
 }
 
-Tile run_pipeline(Kernel *k, const Pipeline *p, const Operand *q, Middle *middle) {
+/* Leaves the copies in flight, and the middle, as a step before the first would have. */
+static void first_scores(Kernel *k, const Pipeline *p, Middle *middle) {
   Builder *b = k->b;
   const Tiling *t = p->tiling;
-  Value tile = int32(b, 0);
+  const Value first = int32(b, 0);
+  settle_and_barrier(k, 0);
+  for (int32_t tile = 1; tile < t->k.buffers; tile++) {
+    copy_tile(k, &p->keys, int32(b, tile));
+    fence(k);
+    copy_tile(k, &p->values, int32(b, tile - 1));
+    fence(k);
+  }
   Tile scores = no_scores(k, t);
-  settle_and_barrier(k, t->copies_in_flight);
-  multiply_alone(k, &p->keys, tile, BLOCK_BY_BLOCK, q, &scores);
-  settle_and_barrier(k, t->copies_in_flight);
-  copy_tile(k, &p->keys, int32(b, t->k.buffers));
-  middle->adjust(k, middle, &scores, tile);
-  middle->begin_first(k, middle, &scores);
-  settle_and_barrier(k, t->copies_in_flight);
+  multiply_alone(k, &p->keys, first, BLOCK_BY_BLOCK, &p->q, &scores);
+  const int32_t after_second_k = (t->k.buffers - 1) * copies_in_flight(&p->values.shape);
   if (t->staggered)
-    lone_barrier(k, true);
+    lone_barrier(k, true, after_second_k);
+  middle->adjust(k, middle, &scores, first);
+  middle->begin_first(k, middle, &scores);
+  settle_and_barrier(k, after_second_k);
+  refill(k, p, &p->keys, int32(b, t->k.buffers));
+  fence(k);
+  if (t->k.buffers == 1)
+    settle_and_barrier(k, 0);
+}
 
-  Tile out = zero_tile(k, t->lane_rows, blocks_in(&k->geometry, t->v.tile[OUTER]));
+Tile run_pipeline(Kernel *k, const Pipeline *p, Middle *middle) {
+  Builder *b = k->b;
+  const Tiling *t = p->tiling;
+  first_scores(k, p, middle);
+  Value tile = int32(b, 0);
+  Tile out = p->out;
   const Value last = sub(b, p->tiles, 1);
   Value k_address = read_address(k, &p->keys, int32(b, 1));
   Variables carried = {0};
@@ -166,25 +222,28 @@ Tile run_pipeline(Kernel *k, const Pipeline *p, const Operand *q, Middle *middle
   CARRY_CELLS(&carried, &out);
   middle->carry(middle, &carried);
   const Scope loop = begin_loop(b, less(b, tile, last), &carried);
-  step(k, p, tile, &k_address, q, middle, &out);
+  step(k, p, tile, &k_address, middle, &out);
   tile = add(b, tile, 1);
   end_loop(b, &loop, less(b, tile, last));
 
   if (t->k.buffers == 1)
     copy_tile(k, &p->values, tile);
-  const Operand weights = middle->finish(k, middle);
   settle_and_barrier(k, 0);
+  const Operand weights = middle->finish(k, middle);
   if (t->staggered)
-    lone_barrier(k, false);
+    lone_barrier(k, false, 0);
   multiply_alone(k, &p->values, tile, STEP_BY_STEP, &weights, &out);
   return out;
 }
 
 void store_result(Kernel *k, const Tiling *t, const Share *share, const RowView *view,
                   const Tile *out) {
-  if (t->stores_by_lines)
+  if (t->stores_by_lines && t->key_waves > 1)
     settle_and_barrier(k, 0);
   const Scope first = begin_if(k->b, equal(k->b, share->key_wave, 0), OFTEN, NULL);
-  (t->stores_by_lines ? store_tile_by_lines : store_tile)(k, view, out);
+  if (t->stores_by_lines)
+    store_tile_by_lines(k, view, out, t->staging_offset);
+  else
+    store_tile(k, view, out);
   end_if(k->b, &first);
 }

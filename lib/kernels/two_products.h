@@ -9,7 +9,7 @@
 #define WAVEFUSE_KERNELS_TWO_PRODUCTS_H
 
 #include "kernels/tiling.h"
-#include "tile/rows.h"
+#include "tile/prefetch.h"
 
 /* The part of the problem that falls to this workgroup, and to this wave. */
 typedef struct {
@@ -18,8 +18,7 @@ typedef struct {
   Value key_wave, wave_first_key; /* the latter within each tile */
 } Share;
 
-/* Later rows go first if they have more to do, so that the grid ends with short workgroups. */
-Share find_share(Kernel *k, const Tiling *tiling, bool later_rows_first);
+Share find_share(Kernel *k, const Tiling *tiling, Value workgroup);
 
 typedef struct Middle Middle;
 
@@ -35,18 +34,22 @@ struct Middle {
 
 typedef struct {
   const Tiling *tiling;
+  Operand q;
+  Tile out;
+  Prefetch next_q;
+  Value first_prefetch; /* the tile of K whose copy its first slice goes with */
   Feed keys, values;
   Value tiles; /* one is visited even if this is 0 */
 } Pipeline;
 
-/* Starts the first copies of `key_count` keys. `k_tensor` and `v_tensor` hold all heads. */
-Pipeline start_pipeline(Kernel *k, const Tiling *tiling, const Share *share, Value k_tensor,
-                        Value v_tensor, Value first_key, Value key_count);
+/* Loads Q, and starts on `key_count` keys. `k_tensor` and `v_tensor` hold all heads. */
+Pipeline start_pipeline(Kernel *k, const Tiling *tiling, const Share *share, const RowView *q_rows,
+                        Value k_tensor, Value v_tensor, Value first_key, Value key_count);
 
 /* Stores the result that the first key wave holds. Every wave must call it. */
 void store_result(Kernel *k, const Tiling *tiling, const Share *share, const RowView *view,
                   const Tile *out);
 
-Tile run_pipeline(Kernel *k, const Pipeline *pipeline, const Operand *q, Middle *middle);
+Tile run_pipeline(Kernel *k, const Pipeline *pipeline, Middle *middle);
 
 #endif

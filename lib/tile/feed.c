@@ -1,5 +1,6 @@
 #include "tile/feed.h"
 
+#include "tile/buffer.h"
 #include "tile/order.h"
 #include "tile/product.h"
 
@@ -7,7 +8,7 @@ enum {
   WIDE_COPY_BYTES = 16,
   MAX_HELD_OFFSETS = 8, /* with more copies than this, each works out its own address */
   STAGED_BATCH = 8,
-  OUT_OF_RANGE = INT32_MIN,
+
 };
 
 static bool holds_offsets(const FeedShape *shape) {
@@ -77,10 +78,7 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
     row_bytes = bit_and(b, add(b, row_bytes, 3), -4);
   const Value last_row = sub(b, extent[other_axis(spec->contiguous)], 1);
   const Value size = scale_add(b, last_row, spec->row_length * bytes, row_bytes);
-  const Value records = widen(b, choose(b, greater(b, left, 0), size, zero));
-  const Value no_stride = constant(b, b->i16, 0), raw_format = int32(b, 0x20000);
-  const Value buffer = emit(b, "rocdl.make.buffer.rsrc", parse_type(b, "!llvm.ptr<8>"),
-                            VALUES(start, no_stride, records, raw_format));
+  const Value buffer = make_buffer(b, start, choose(b, greater(b, left, 0), size, zero));
   return (Source){buffer, ends_loosely(spec) ? int32(b, length * bytes) : row_bytes};
 }
 
@@ -88,21 +86,18 @@ static Value source_offset(Kernel *k, const Feed *feed, const Source *source, Ti
   Builder *b = k->b;
   const Value offset =
       scale_add(b, at.row, feed->spec.row_length * dtype_bytes(feed->spec.type), at.byte);
-  const Value inside = less(b, at.byte, source->row_bytes);
-  return choose(b, inside, offset, int32(b, OUT_OF_RANGE));
+  return offset_if(b, less(b, at.byte, source->row_bytes), offset);
 }
 
 /* Rows that are not aligned to 4 bytes are fetched element by element. */
 static Value gather_word(Kernel *k, const Feed *feed, const Source *source, TilePosition at) {
   Builder *b = k->b;
   const int32_t bytes = dtype_bytes(feed->spec.type);
-  const Value zero = int32(b, 0);
   Value elements[4];
   for (int32_t i = 0; i < 4 / bytes; i++) {
     const Value offset =
         source_offset(k, feed, source, (TilePosition){at.row, add(b, at.byte, i * bytes)});
-    elements[i] = emit(b, "rocdl.raw.ptr.buffer.load", integer_type(b, 8 * bytes),
-                       VALUES(source->buffer, offset, zero, zero));
+    elements[i] = load_from_buffer(b, source->buffer, offset, integer_type(b, 8 * bytes));
   }
   return make_vector(b, (Values){4 / bytes, elements});
 }
@@ -112,9 +107,9 @@ void copy_tile(Kernel *k, const Feed *feed, Value tile) {
   const FeedShape *shape = &feed->shape;
   const Source source = tile_source(k, feed, tile);
   const Value buffer = advance(b, feed->buffers, buffer_offset(k, feed, tile));
-  const Value zero = int32(b, 0), size = int32(b, shape->lane_bytes);
-  const Value wave = holds_offsets(shape) ? k->wave : recomputed(k, k->wave, true);
-  const Value lane = holds_offsets(shape) ? k->lane : recomputed(k, k->lane, false);
+
+  const Value wave = holds_offsets(shape) ? k->wave : as_scalar(k, k->wave);
+  const Value lane = holds_offsets(shape) ? k->lane : recomputed(k, k->lane);
   const Value lane_offset =
       mul(b, modulo(b, lane, k->geometry.design->wave_size), shape->lane_bytes);
   const TilePosition own = emit_tile_position(b, &shape->layout, lane_offset);
@@ -127,10 +122,7 @@ void copy_tile(Kernel *k, const Feed *feed, Value tile) {
     at.row = add(b, at.row, own.row);
     at.byte = add(b, at.byte, own.byte);
     if (shape->direct) {
-      const Value offset = source_offset(k, feed, &source, at);
-      emit_with(b, "rocdl.raw.ptr.buffer.load.lds", NO_TYPE,
-                VALUES(source.buffer, place, size, offset, zero, zero, zero),
-                "{alias_scopes = " COPY_SCOPE "}");
+      copy_to_lds(b, source.buffer, source_offset(k, feed, &source, at), place, shape->lane_bytes);
       spend_vector(k, holds_offsets(shape) ? 3 : 6);
       continue;
     }

@@ -62,8 +62,4 @@ void copy_tile(Kernel *k, const Feed *feed, Value tile);
 
 Value buffer_offset(Kernel *k, const Feed *feed, Value tile);
 
-/* Marks LDS reads as unrelated to the copies. Without it LLVM waits for every copy in flight. */
-#define COPY_SCOPE                                                                                 \
-  "[#llvm.alias_scope<id = \"copies\", domain = #llvm.alias_scope_domain<id = \"lds\">>]"
-
 #endif

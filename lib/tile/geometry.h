@@ -12,6 +12,8 @@
 /* A fragment is what a lane gives to one step of a product. */
 enum { FRAGMENT_BYTES = 16, FRAGMENT_REGISTERS = FRAGMENT_BYTES / 4 };
 
+enum { LINE_BYTES = 128 }; /* of the caches */
+
 typedef struct {
   const Design *design;
   const MatrixInstruction *matrix;

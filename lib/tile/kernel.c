@@ -21,7 +21,8 @@ static Value declare_lds(Builder *b, MlirOperation function, const char *kernel,
                     "global_name", symbol_attribute(b, name.text));
 }
 
-static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec) {
+static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
+                                       int32_t arguments) {
   const Design *design = spec->geometry.design;
   const int32_t threads = spec->geometry.waves * design->wave_size;
   /* Packed f32 math cannot run beside a matrix instruction. */
@@ -33,6 +34,10 @@ static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec)
   /* Otherwise LLVM sets half the registers aside as accumulators, and copies to and from them. */
   if (spec->registers <= design->vector_registers)
     APPEND(text.text, ", passthrough = [[\"amdgpu-agpr-alloc\", \"0\"]]");
+  /* The arguments arrive in scalar registers, which saves a trip to memory. */
+  for (int32_t i = 0; i < arguments; i++)
+    APPEND(text.text, "%s{llvm.inreg}%s", i ? ", " : ", arg_attrs = [",
+           i + 1 == arguments ? "]" : "");
   return parse_attribute(b, "{%s}", text.text);
 }
 
@@ -47,8 +52,8 @@ Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const 
   for (int32_t i = 0; i < launch->argument_count; i++)
     types[i] = argument_type(b, launch->arguments[i].kind);
   Kernel k = {b, spec->geometry, plan, launch};
-  k.function =
-      begin_function(b, launch->kernel, types, launch->argument_count, kernel_attributes(b, spec));
+  k.function = begin_function(b, launch->kernel, types, launch->argument_count,
+                              kernel_attributes(b, spec, launch->argument_count));
   if (spec->lds_bytes)
     k.lds = declare_lds(b, k.function, launch->kernel, spec->lds_bytes);
   k.workgroup = emit(b, "rocdl.workgroup.id.x", b->i32, NO_VALUES);

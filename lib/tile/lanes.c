@@ -40,7 +40,7 @@ void replace_columns(Kernel *k, Items *items, int32_t row, BinaryOp side, Value 
                      Value replacement) {
   Builder *b = k->b;
   const int32_t run = k->geometry.matrix->run;
-  const Value own_bound = recomputed(k, sub(b, bound, mul(b, k->lane_group, run)), false);
+  const Value own_bound = recomputed(k, sub(b, bound, mul(b, k->lane_group, run)));
   for (int32_t first = 0; first < items->columns; first += BATCH) {
     Value hidden[BATCH];
     for (int32_t i = 0; i < BATCH; i++) {

@@ -64,10 +64,19 @@ Value anchor(Kernel *k, Value x) {
   return x;
 }
 
-Value recomputed(Kernel *k, Value x, bool uniform) {
+Value recomputed(Kernel *k, Value x) {
   return emit_with(k->b, "llvm.inline_asm", type_of(x), VALUES(x),
-                   uniform ? "{has_side_effects, asm_string = \"\", constraints = \"=s,0\"}"
-                           : "{has_side_effects, asm_string = \"\", constraints = \"=v,0\"}");
+                   "{has_side_effects, asm_string = \"\", constraints = \"=v,0\"}");
+}
+
+Value pinned_counter(Kernel *k, Value x) {
+  return emit_with(k->b, "llvm.inline_asm", type_of(x), VALUES(x),
+                   "{has_side_effects, asm_string = \"\", constraints = \"=s,0\"}");
+}
+
+/* Not an "s" constraint: LLVM aborts if it has put x in a vector register. */
+Value as_scalar(Kernel *k, Value x) {
+  return emit(k->b, "rocdl.readfirstlane", type_of(x), VALUES(recomputed(k, x)));
 }
 
 /* Not rocdl.barrier, which would wait for every copy in flight. */
@@ -86,9 +95,4 @@ void settle_and_barrier(Kernel *k, int32_t copies_in_flight) {
   emit_named(k->b, "rocdl.s.waitcnt", NO_TYPE, NO_VALUES, "bitfield",
              parse_attribute(k->b, "%d : i32", counters));
   barrier(k);
-}
-
-void set_priority(Kernel *k, int32_t priority) {
-  emit_named(k->b, "rocdl.s.setprio", NO_TYPE, NO_VALUES, "priority",
-             parse_attribute(k->b, "%d : i16", priority));
 }

@@ -34,15 +34,18 @@ void fence(Kernel *k);
 /* An empty use. Without it LLVM sinks x, past any fence, to the block that next uses it. */
 Value anchor(Kernel *k, Value x);
 
-/* The same integer, but what is computed from it stays in the loop and holds no register between
- * trips. It is the same in all lanes of the wave if `uniform`. */
-Value recomputed(Kernel *k, Value x, bool uniform);
+/* The same value, but what is computed from it stays here and holds no register meanwhile. */
+Value recomputed(Kernel *k, Value x);
+
+/* Likewise for one that all lanes agree on, and what is computed from it stays scalar. */
+Value as_scalar(Kernel *k, Value x);
+
+/* Likewise, at no cost, for a loop counter that started from a constant. */
+Value pinned_counter(Kernel *k, Value x);
 
 void barrier(Kernel *k);
 
 /* First waits for the wave's LDS accesses, and for all but its newest copies to LDS. */
 void settle_and_barrier(Kernel *k, int32_t copies_in_flight);
-
-void set_priority(Kernel *k, int32_t priority);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tile/product.h"
 
+#include "tile/buffer.h"
 #include "tile/order.h"
 
 /* A transposing read gives each of 16 lanes one column of 4 rows, of which each lane names 4
@@ -37,8 +38,7 @@ Value first_read_offset(Kernel *k, const Feed *feed, Value wave_start) {
 Value read_address(Kernel *k, const Feed *feed, Value tile) {
   if (feed->spec.buffers == 1)
     return feed->lane_offset;
-  const Value address =
-      recomputed(k, add(k->b, feed->lane_offset, buffer_offset(k, feed, tile)), false);
+  const Value address = recomputed(k, add(k->b, feed->lane_offset, buffer_offset(k, feed, tile)));
   spend_vector(k, 1);
   return address;
 }

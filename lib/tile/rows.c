@@ -2,7 +2,7 @@
 
 #include "tile/order.h"
 
-enum { WIDEST_ACCESS = 16, LINE_BYTES = 128, STAGING_PITCH = LINE_BYTES + WIDEST_ACCESS };
+enum { WIDEST_ACCESS = 16, STAGING_PITCH = LINE_BYTES + WIDEST_ACCESS };
 
 static Value list_row(Builder *b, const WaveRows *rows, Value row) {
   const Value listed = add(b, rows->first, row);
@@ -53,16 +53,15 @@ static int32_t access_width(const RowView *view, int32_t run) {
   return width;
 }
 
-static Value load_access(Kernel *k, const RowView *view, Value start, Value lane_column,
-                         int32_t column, int32_t run) {
+static Value load_columns(Kernel *k, const RowView *view, Value start, Value lane_column,
+                          int32_t column, int32_t width, int32_t spread) {
   Builder *b = k->b;
-  const int32_t bytes = dtype_bytes(view->type), width = access_width(view, run);
+  const int32_t bytes = dtype_bytes(view->type);
   const Type type = vector_type(integer_type(b, 8 * bytes), width);
   if (column >= view->row_length)
     return zeros(b, type);
   const Value address = advance_by(b, start, column * bytes);
-  const Value inside =
-      column_exists(b, view, lane_column, column, (lane_groups(&k->geometry) - 1) * run);
+  const Value inside = column_exists(b, view, lane_column, column, spread);
   if (!is_present(inside))
     return load(b, address, type, width * bytes);
   const Value loaded = load(b, choose(b, inside, address, view->origin), type, width * bytes);
@@ -80,8 +79,9 @@ Operand load_operand(Kernel *k, const RowView *view, int32_t run) {
     for (int32_t step = 0; step < operand.columns; step++) {
       Value parts[FRAGMENT_BYTES];
       for (int32_t i = 0; i < accesses; i++)
-        parts[i] = load_access(k, view, start, lane_column,
-                               item_column(g, step * fragment_items(g) + i * width, run), run);
+        parts[i] = load_columns(k, view, start, lane_column,
+                                item_column(g, step * fragment_items(g) + i * width, run), width,
+                                (lane_groups(g) - 1) * run);
       CELL(&operand, row, step) = bitcast(b, concatenate(b, (Values){accesses, parts}),
                                           vector_type(b->i32, FRAGMENT_REGISTERS));
     }
@@ -105,7 +105,7 @@ void store_tile(Kernel *k, const RowView *view, const Tile *tile) {
   const int32_t run = k->geometry.matrix->run, bytes = dtype_bytes(view->type);
   const int32_t width = access_width(view, run), spread = (lane_groups(&k->geometry) - 1) * run;
   const Value lane_column = scale_add(b, k->lane_group, run, view->first_column);
-  const Value lane_row = recomputed(k, k->lane_row, false);
+  const Value lane_row = recomputed(k, k->lane_row);
   for (int32_t i = 0; i < items.rows; i++) {
     const Value row = own_row(k, lane_row, i);
     const Scope existing = begin_if(b, row_exists(b, &view->rows, row), OFTEN, NULL);
@@ -122,68 +122,134 @@ void store_tile(Kernel *k, const RowView *view, const Tile *tile) {
   }
 }
 
-bool can_store_by_lines(DType type, int32_t row_length) {
+bool can_move_by_lines(DType type, int32_t row_length) {
   return row_length * dtype_bytes(type) % WIDEST_ACCESS == 0;
 }
 
-int32_t line_store_lds_bytes(const Geometry *g) {
-  return g->waves * g->matrix->size * STAGING_PITCH;
+int32_t staging_bytes(const Geometry *g) { return g->waves * g->matrix->size * STAGING_PITCH; }
+
+/* A wave stages one line of each row of a block at a time. Toward memory, neighbouring lanes hold
+ * neighbouring pieces of a line, and several turns cover the block's rows. */
+typedef struct {
+  int32_t turns, turn_rows, line_columns;
+  Value row, column;    /* of the lane's piece in the first turn */
+  Value piece, own_run; /* in LDS: that piece, and the lane's first run of its own row */
+} Staging;
+
+static Staging open_staging(Kernel *k, const RowView *view, int32_t run, int32_t offset) {
+  Builder *b = k->b;
+  const Geometry *g = &k->geometry;
+  const int32_t bytes = dtype_bytes(view->type), line_lanes = LINE_BYTES / WIDEST_ACCESS;
+  Staging s = {.turn_rows = g->design->wave_size / line_lanes, .line_columns = LINE_BYTES / bytes};
+  s.turns = g->matrix->size / s.turn_rows;
+  const Value area =
+      advance(b, k->lds, add(b, mul(b, k->wave, g->matrix->size * STAGING_PITCH), offset));
+  Value group = s.row = modulo(b, recomputed(k, k->lane), g->design->wave_size);
+  s.column = mul(b, split_index(b, &s.row, line_lanes), WIDEST_ACCESS / bytes);
+  s.piece = advance(b, area, scale_add(b, s.row, STAGING_PITCH, mul(b, s.column, bytes)));
+  const Value row_offset = mul(b, split_index(b, &group, g->matrix->size), STAGING_PITCH);
+  s.own_run = advance(b, area, scale_add(b, group, run * bytes, row_offset));
+  return s;
 }
 
-/* Stores a line's worth of columns of one block of rows, which `staging` holds. */
-static void store_lines(Kernel *k, const RowView *view, Value staging, Value lane, int32_t block,
-                        int32_t column, int32_t columns) {
+static Value staged_piece(Builder *b, const Staging *s, int32_t turn) {
+  return advance_by(b, s->piece, turn * s->turn_rows * STAGING_PITCH);
+}
+
+static Value turn_row(Kernel *k, const Staging *s, int32_t block, int32_t turn) {
+  return own_row(k, add(k->b, s->row, turn * s->turn_rows), block);
+}
+
+static Type piece_type(const Builder *b) { return vector_type(b->i32, WIDEST_ACCESS / 4); }
+
+Operand fetch_lines(Kernel *k, const RowView *view) {
   Builder *b = k->b;
-  const int32_t line_lanes = LINE_BYTES / WIDEST_ACCESS, bytes = dtype_bytes(view->type);
-  const int32_t rows_at_once = k->geometry.design->wave_size / line_lanes;
-  const Value within = mul(b, split_index(b, &lane, line_lanes), WIDEST_ACCESS / bytes);
-  const Value source =
-      advance(b, staging, scale_add(b, lane, STAGING_PITCH, mul(b, within, bytes)));
-  const Value lane_column = add(b, view->first_column, within);
-  Value inside = column_exists(b, view, lane_column, column, LINE_BYTES / bytes - 1);
-  if (columns * bytes < LINE_BYTES)
-    inside = both(b, inside, less(b, within, columns));
+  const Staging s = open_staging(k, view, 1, 0);
+  const Value lane_column = add(b, view->first_column, s.column);
+  const int32_t count = ceil_div(view->tile_length, s.line_columns);
+  Operand lines = {blocks_in(&k->geometry, view->rows.count), count * s.turns};
+  for (int32_t block = 0; block < lines.rows; block++)
+    for (int32_t turn = 0; turn < s.turns; turn++) {
+      const Value start = element_address(k, view, turn_row(k, &s, block, turn), lane_column);
+      for (int32_t line = 0; line < count; line++)
+        CELL(&lines, block, line * s.turns + turn) =
+            load_columns(k, view, start, lane_column, line * s.line_columns,
+                         WIDEST_ACCESS / dtype_bytes(view->type), s.line_columns - 1);
+    }
+  return lines;
+}
+
+Operand lines_to_operand(Kernel *k, const RowView *view, const Operand *lines, int32_t run,
+                         int32_t staging) {
+  Builder *b = k->b;
+  const Geometry *g = &k->geometry;
+  const Staging s = open_staging(k, view, run, staging);
+  const int32_t bytes = dtype_bytes(view->type), runs = fragment_items(g) / run;
+  const int32_t line_steps = s.line_columns / fragment_depth(g);
+  Operand operand = {lines->rows, steps_in(g, view->tile_length)};
+  for (int32_t block = 0; block < operand.rows; block++)
+    for (int32_t step = 0; step < operand.columns; step++) {
+      if (step % line_steps == 0) {
+        fence(k);
+        for (int32_t turn = 0; turn < s.turns; turn++)
+          store(b, staged_piece(b, &s, turn),
+                CELL(lines, block, step / line_steps * s.turns + turn), WIDEST_ACCESS);
+        fence(k);
+      }
+      Value parts[FRAGMENT_BYTES];
+      for (int32_t i = 0; i < runs; i++) {
+        const int32_t column = item_column(g, step % line_steps * fragment_items(g) + i * run, run);
+        parts[i] = load(b, advance_by(b, s.own_run, column * bytes),
+                        vector_type(b->i32, run * bytes / 4), run * bytes);
+      }
+      CELL(&operand, block, step) = concatenate(b, (Values){runs, parts});
+    }
+  return operand;
+}
+
+/* Stores the `count` columns from `first` on, which the staging area holds. */
+static void store_lines(Kernel *k, const RowView *view, const Staging *s, int32_t block,
+                        int32_t first, int32_t count) {
+  Builder *b = k->b;
+  const Value lane_column = add(b, view->first_column, s->column);
+  Value inside = column_exists(b, view, lane_column, first, s->line_columns - 1);
+  if (count < s->line_columns)
+    inside = both(b, inside, less(b, s->column, count));
   Value pieces[MAX_ROWS];
-  const int32_t count = k->geometry.matrix->size / rows_at_once;
-  for (int32_t i = 0; i < count; i++)
-    pieces[i] = load(b, advance_by(b, source, i * rows_at_once * STAGING_PITCH),
-                     vector_type(b->i32, WIDEST_ACCESS / 4), WIDEST_ACCESS);
+  for (int32_t turn = 0; turn < s->turns; turn++)
+    pieces[turn] = load(b, staged_piece(b, s, turn), piece_type(b), WIDEST_ACCESS);
   fence(k);
-  for (int32_t i = 0; i < count; i++) {
-    const Value row = own_row(k, add(b, lane, i * rows_at_once), block);
-    const Value address = advance_by(b, element_address(k, view, row, lane_column), column * bytes);
-    store_if(b, both(b, inside, row_exists(b, &view->rows, row)), address, pieces[i],
+  for (int32_t turn = 0; turn < s->turns; turn++) {
+    const Value row = turn_row(k, s, block, turn);
+    const Value start = element_address(k, view, row, lane_column);
+    const Value address = advance_by(b, start, first * dtype_bytes(view->type));
+    store_if(b, both(b, inside, row_exists(b, &view->rows, row)), address, pieces[turn],
              WIDEST_ACCESS);
   }
 }
 
-void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile) {
+void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32_t staging) {
   Builder *b = k->b;
   const Geometry *g = &k->geometry;
   const Items items = tile_items(k, tile);
   const int32_t run = g->matrix->run, bytes = dtype_bytes(view->type);
-  const int32_t line_items = LINE_BYTES / bytes / lane_groups(g);
-  const Value staging = advance(b, k->lds, mul(b, k->wave, g->matrix->size * STAGING_PITCH));
-  const Value lane = modulo(b, recomputed(k, k->lane, false), g->design->wave_size);
-  Value group = lane;
-  const Value row_offset = mul(b, split_index(b, &group, g->matrix->size), STAGING_PITCH);
-  const Value own = advance(b, staging, scale_add(b, group, run * bytes, row_offset));
+  const Staging s = open_staging(k, view, run, staging);
+  const int32_t line_items = s.line_columns / lane_groups(g);
   for (int32_t block = 0; block < items.rows; block++)
     for (int32_t first = 0; first < items.columns; first += line_items) {
       const int32_t count = min_i32(line_items, items.columns - first);
       for (int32_t i = 0; i < count; i += run) {
         const Value x = narrowed(k, view, &CELL(&items, block, first + i), run);
-        store(b, advance_by(b, own, item_column(g, i, run) * bytes), x, run * bytes);
+        store(b, advance_by(b, s.own_run, item_column(g, i, run) * bytes), x, run * bytes);
       }
       fence(k);
-      store_lines(k, view, staging, lane, block, first * lane_groups(g), count * lane_groups(g));
+      store_lines(k, view, &s, block, first * lane_groups(g), count * lane_groups(g));
     }
 }
 
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column) {
   Builder *b = k->b;
-  const Value first_group = equal(b, k->lane_group, 0),
-              lane_row = recomputed(k, k->lane_row, false);
+  const Value first_group = equal(b, k->lane_group, 0), lane_row = recomputed(k, k->lane_row);
   for (int32_t i = 0; i < rows->count; i++) {
     const Value row = own_row(k, lane_row, i), x = narrow(b, rows->at[i], view->type);
     const Value wanted = both(b, first_group, row_exists(b, &view->rows, row));

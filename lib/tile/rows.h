@@ -33,11 +33,14 @@ Operand load_operand(Kernel *k, const RowView *view, int32_t run);
 
 void store_tile(Kernel *k, const RowView *view, const Tile *tile);
 
-/* The same through the start of LDS, which no wave may still be using. Each store then covers whole
- * cache lines. */
-void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile);
-bool can_store_by_lines(DType type, int32_t row_length);
-int32_t line_store_lds_bytes(const Geometry *g);
+/* The same by way of a staging area in LDS, so that each access covers whole cache lines. Loading
+ * takes two calls, between which other work may start. */
+Operand fetch_lines(Kernel *k, const RowView *view);
+Operand lines_to_operand(Kernel *k, const RowView *view, const Operand *lines, int32_t run,
+                         int32_t staging);
+void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32_t staging);
+bool can_move_by_lines(DType type, int32_t row_length);
+int32_t staging_bytes(const Geometry *g);
 
 /* Stores one f32 for each row, which all its lanes must agree on, in this column. */
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column);
