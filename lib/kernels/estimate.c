@@ -4,7 +4,9 @@
 #include <math.h>
 
 /* Cycles, rounded from profiles in the timing model. */
-enum { MEMORY_LATENCY = 1000, PHASE_LATENCY = 150, LAUNCH = 5000 };
+enum { MEMORY_LATENCY = 1000, PHASE_LATENCY = 150, MERGE = 700, LAUNCH = 11500 };
+
+enum { UNIT_BYTES_PER_CYCLE = 28 }; /* that one workgroup can draw from memory */
 
 /* One step of each of the workgroups that share a compute unit. */
 static double step_time(const Tiling *t, int32_t sharing) {
@@ -29,6 +31,7 @@ static double step_time(const Tiling *t, int32_t sharing) {
 
 double estimate_cycles(const Job *job, const Tiling *t) {
   const TwoProducts *s = &t->sizes;
+  const Geometry *g = &t->kernel.geometry;
   const int32_t units = job_compute_units(job);
   const double workgroups = (double)workgroup_count(t), per_unit = ceil(workgroups / units);
   const int32_t sharing = (int32_t)fmin(per_unit, resident_workgroups(t));
@@ -38,15 +41,18 @@ double estimate_cycles(const Job *job, const Tiling *t) {
   const double mean = fmin((s->keys_per_row + more_keys) / keys_per_step + 0.5, longest);
 
   const double step = step_time(t, sharing);
-  const double ends =
-      2 * MEMORY_LATENCY + step_time(t, 1) / 2 + (t->key_waves > 1) * MEMORY_LATENCY;
+  const double ends = 2 * MEMORY_LATENCY + step_time(t, 1) / 2 +
+                      (t->key_waves > 1) * (MERGE + t->key_waves * t->lane_rows * t->v.tile[OUTER] *
+                                                        g->matrix->size / 16.0);
   const double compute = fmax(per_unit / sharing * (mean * step + ends), longest * step + ends);
 
   const double rows = (double)s->heads * s->rows;
   const double partial_bytes = t->splits > 1 ? 2 * rows * t->splits * s->values * sizeof(float) : 0;
   const double bytes =
       ((double)s->heads * s->keys + rows) * (s->depth + s->values) * dtype_bytes(s->type);
-  const double memory = bytes / job->chip->memory_bytes_per_cycle + ends;
+  const double bandwidth =
+      fmin(job->chip->memory_bytes_per_cycle, workgroups * UNIT_BYTES_PER_CYCLE);
+  const double memory = bytes / bandwidth + ends;
   /* The small share of the smaller figure breaks ties. */
   return fmax(compute, memory) + 0.05 * fmin(compute, memory) +
          partial_bytes / job->chip->memory_bytes_per_cycle +

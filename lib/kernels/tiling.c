@@ -84,7 +84,9 @@ static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
   const int32_t with_staging = t->staging_offset + staging_bytes(g);
   const bool stages = job->config.output_swizzle == 1 ||
                       (job->config.output_swizzle == 2 && with_staging <= g->design->lds_bytes);
-  t->loads_by_lines = stages && can_move_by_lines(s->type, s->depth);
+  /* Staging Q holds the next copies back, which only pays when there is much of it. */
+  t->loads_by_lines =
+      stages && t->row_waves >= g->design->simds && can_move_by_lines(s->type, s->depth);
   t->stores_by_lines =
       stages && can_move_by_lines(job->config.split_k > 1 ? DTYPE_F32 : s->type, s->values);
   if (t->loads_by_lines || t->stores_by_lines)

@@ -52,6 +52,15 @@ static void prefetch_next_q(Kernel *k, Pipeline *p, const RowView *own) {
   p->first_prefetch = maximum(b, sub(b, p->tiles, PREFETCH_SLICES - 1), t->k.buffers);
 }
 
+static void copy_later_tiles(Kernel *k, const Pipeline *p) {
+  for (int32_t tile = 1; tile < p->tiling->k.buffers; tile++) {
+    copy_tile(k, &p->keys, int32(k->b, tile));
+    fence(k);
+    copy_tile(k, &p->values, int32(k->b, tile - 1));
+    fence(k);
+  }
+}
+
 Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, const RowView *q_rows,
                         Value k_tensor, Value v_tensor, Value first_key, Value key_count) {
   Builder *b = k->b;
@@ -75,6 +84,8 @@ Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, const Ro
   fence(k);
   copy_tile(k, &p.keys, zero);
   fence(k);
+  if (!t->loads_by_lines)
+    copy_later_tiles(k, &p);
   p.out = zero_tile(k, t->lane_rows, blocks_in(&k->geometry, t->v.tile[OUTER]));
   /* Cleared now, while the loads are on their way. */
   for (int32_t i = 0; i < p.out.rows * p.out.columns; i++)
@@ -176,26 +187,19 @@ static void lone_barrier(Kernel *k, bool later_half, int32_t copies_in_flight) {
   end_if(k->b, &scope);
 }
 
-static void multiply_alone(Kernel *k, const Feed *feed, Value tile, ProductOrder order,
-                           const Operand *operand, Tile *result) {
-  Reader reader = begin_reading(k, feed, read_address(k, feed, tile), order);
-  multiply(k, &reader, operand, result);
-}
-
 /* Leaves the copies in flight, and the middle, as a step before the first would have. */
 static void first_scores(Kernel *k, const Pipeline *p, Middle *middle) {
   Builder *b = k->b;
   const Tiling *t = p->tiling;
   const Value first = int32(b, 0);
-  settle_and_barrier(k, 0);
-  for (int32_t tile = 1; tile < t->k.buffers; tile++) {
-    copy_tile(k, &p->keys, int32(b, tile));
-    fence(k);
-    copy_tile(k, &p->values, int32(b, tile - 1));
-    fence(k);
-  }
+  Reader reader = begin_reading(k, &p->keys, read_address(k, &p->keys, first), BLOCK_BY_BLOCK);
+  settle_and_barrier(k, t->loads_by_lines ? 0 : t->copies_in_flight);
+  read_ahead(k, &reader);
+  fence(k);
+  if (t->loads_by_lines)
+    copy_later_tiles(k, p);
   Tile scores = no_scores(k, t);
-  multiply_alone(k, &p->keys, first, BLOCK_BY_BLOCK, &p->q, &scores);
+  multiply(k, &reader, &p->q, &scores);
   const int32_t after_second_k = (t->k.buffers - 1) * copies_in_flight(&p->values.shape);
   if (t->staggered)
     lone_barrier(k, true, after_second_k);
@@ -228,11 +232,12 @@ Tile run_pipeline(Kernel *k, const Pipeline *p, Middle *middle) {
 
   if (t->k.buffers == 1)
     copy_tile(k, &p->values, tile);
+  Reader reader = begin_reading(k, &p->values, read_address(k, &p->values, tile), BLOCK_BY_BLOCK);
   settle_and_barrier(k, 0);
   const Operand weights = middle->finish(k, middle);
   if (t->staggered)
     lone_barrier(k, false, 0);
-  multiply_alone(k, &p->values, tile, STEP_BY_STEP, &weights, &out);
+  multiply(k, &reader, &weights, &out);
   return out;
 }
 

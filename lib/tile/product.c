@@ -92,6 +92,7 @@ static int32_t read_until(Kernel *k, Reader *reader, int32_t end) {
   return instructions;
 }
 
+void read_ahead(Kernel *k, Reader *reader) { read_until(k, reader, READ_AHEAD); }
 void read_all(Kernel *k, Reader *reader) { read_until(k, reader, INT32_MAX); }
 
 static Value matrix_step(Kernel *k, Value fed, Value held, Value sum) {

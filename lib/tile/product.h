@@ -26,7 +26,8 @@ Value read_address(Kernel *k, const Feed *feed, Value tile);
 
 Reader begin_reading(Kernel *k, const Feed *feed, Value address, ProductOrder order);
 
-/* Reads the whole tile into registers now. */
+/* Reads the first fragments, or the whole tile, into registers now. */
+void read_ahead(Kernel *k, Reader *reader);
 void read_all(Kernel *k, Reader *reader);
 
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result);
