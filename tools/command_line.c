@@ -58,6 +58,12 @@ static WfStatus parse_flag(Context *cx, const Tool *tool, char ***at, Request *r
                                  : fail(cx, WF_INVALID, "unknown flag %s; see --help", word);
 }
 
+WfStatus flush_output(Context *cx) {
+  if (fflush(stdout) != 0 || ferror(stdout))
+    return fail(cx, WF_SYSTEM, "cannot write the output: %s", strerror(errno));
+  return WF_OK;
+}
+
 static WfStatus parse_and_run(Context *cx, const Tool *tool, char **words) {
   for (const FlagGroup *group = tool->groups; group->fields; group++)
     set_defaults(group->fields, group->record);
@@ -82,9 +88,7 @@ static WfStatus parse_and_run(Context *cx, const Tool *tool, char **words) {
     printf("%s %s (LLVM %s)\n", tool->name, WAVEFUSE_VERSION, LLVM_VERSION_STRING);
   else
     TRY(tool->run(cx, input));
-  if (fflush(stdout) != 0 || ferror(stdout))
-    return fail(cx, WF_SYSTEM, "cannot write the output: %s", strerror(errno));
-  return WF_OK;
+  return flush_output(cx);
 }
 
 static void print_warning(const char *message) {
@@ -99,5 +103,5 @@ int run_tool(const Tool *tool, int argc, char **argv) {
     fprintf(stderr, "%s: error: %s\n", tool->name, cx.message);
   }
   release_context(&cx);
-  return status != WF_OK;
+  return status == WF_TIMEOUT ? 3 : status != WF_OK;
 }

@@ -25,6 +25,9 @@ typedef struct {
   const RefusedFlags *refused; /* null, or ends with a row that has no names */
 } Tool;
 
+WfStatus flush_output(Context *cx);
+
+/* Returns the exit status: 0, 3 after a timeout, or else 1. */
 int run_tool(const Tool *tool, int argc, char **argv);
 
 #endif

@@ -19,8 +19,6 @@ static Options options;
 
 #define AT(member) offsetof(Options, member)
 
-static const char *const devices[] = {"auto", "hip", "cuda", "emulator", NULL};
-
 static const Field fields[] = {
     {"code-object", FIELD_TEXT, AT(code_object), NULL, "run this code object, with --launch"},
     {"launch", FIELD_TEXT, AT(launch), NULL, "its launch description"},
@@ -28,7 +26,7 @@ static const Field fields[] = {
      .aliases = {"fut"}},
     {"in", FIELD_TEXTS, AT(run.inputs), NULL, "NAME=FILE.npy; other inputs are generated"},
     {"out", FIELD_TEXTS, AT(run.outputs), NULL, "NAME=FILE.npy, written as float32 or int32"},
-    {"device", FIELD_CHOICE, AT(run.device), "auto", "where to run", .choices = devices},
+    {"device", FIELD_CHOICE, AT(run.device), "auto", "where to run", .choices = device_names},
     {"profile", FIELD_BOOL, AT(profile), NULL, "print modelled cycles, and where they go"},
     {"loop-stats", FIELD_BOOL, AT(loop_stats), NULL, "print static figures of the steady loop"},
     {"json", FIELD_BOOL, AT(json), NULL, "print either of those as JSON"},

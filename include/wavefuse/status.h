@@ -10,6 +10,7 @@ typedef enum {
   WF_FAULT = 4,       /* a kernel faulted, or its result failed a check */
   WF_SYSTEM = 5,      /* no memory, an unreadable file, a failing driver */
   WF_INTERNAL = 6,    /* a bug in wavefuse */
+  WF_TIMEOUT = 7,     /* work that ran past its time limit */
 } WfStatus;
 
 #endif

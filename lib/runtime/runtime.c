@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+const char *const device_names[] = {"auto", "hip", "cuda", "emulator", NULL};
+
 static WfStatus find_emulator(Context *cx, const Backend **backend) {
   /* By its place, not by RUNPATH: a sanitizer's dlopen would search with its own. */
   void *library = dlopen(WAVEFUSE_EMULATOR_LIBRARY, RTLD_NOW | RTLD_LOCAL);
@@ -53,18 +55,31 @@ static WfStatus place_tensor(Context *cx, const Runtime *runtime, const Tensor *
   return runtime->backend->upload(cx, runtime->device, *address, buffer, tensor_bytes(tensor));
 }
 
+WfStatus place_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+                    const HostBuffers *buffers, DeviceAddress *addresses) {
+  TRY(runtime->backend->load(cx, runtime->device, code_object));
+  for (int32_t i = 0; i < plan->tensors.count; i++)
+    TRY(place_tensor(cx, runtime, &plan->tensors.items[i], buffers->items[i], &addresses[i]));
+  return WF_OK;
+}
+
+WfStatus launch_plan(Context *cx, const Runtime *runtime, const Plan *plan,
+                     const DeviceAddress *addresses) {
+  char kernarg[MAX_KERNARG_BYTES];
+  for (const Launch *launch = plan->launches; launch < plan->launches + plan->launch_count;
+       launch++)
+    TRY(runtime->backend->launch(cx, runtime->device, launch,
+                                 pack_arguments(launch, addresses, kernarg)));
+  return WF_OK;
+}
+
 WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
                   const HostBuffers *buffers) {
   const Backend *backend = runtime->backend;
   Device *device = runtime->device;
-  TRY(backend->load(cx, device, code_object));
   DeviceAddress addresses[MAX_TENSORS] = {0};
-  for (int32_t i = 0; i < plan->tensors.count; i++)
-    TRY(place_tensor(cx, runtime, &plan->tensors.items[i], buffers->items[i], &addresses[i]));
-  char kernarg[MAX_KERNARG_BYTES];
-  for (const Launch *launch = plan->launches; launch < plan->launches + plan->launch_count;
-       launch++)
-    TRY(backend->launch(cx, device, launch, pack_arguments(launch, addresses, kernarg)));
+  TRY(place_plan(cx, runtime, code_object, plan, buffers, addresses));
+  TRY(launch_plan(cx, runtime, plan, addresses));
   for (int32_t i = 0; i < plan->tensors.count; i++) {
     const Tensor *tensor = &plan->tensors.items[i];
     if (tensor->role == ROLE_OUT)

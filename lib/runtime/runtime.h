@@ -5,6 +5,7 @@
 #include "runtime/backend.h"
 
 typedef enum { DEVICE_AUTO, DEVICE_HIP, DEVICE_CUDA, DEVICE_EMULATOR } DeviceKind;
+extern const char *const device_names[]; /* ends with null */
 
 typedef struct {
   const Backend *backend;
@@ -23,6 +24,12 @@ void close_runtime(Runtime *runtime);
 /* Uploads the inputs, runs the launches in order and downloads the outputs. */
 WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
                   const HostBuffers *buffers);
+
+/* The first two steps of that, for a caller that launches many times. Addresses are by tensor. */
+WfStatus place_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+                    const HostBuffers *buffers, DeviceAddress *addresses);
+WfStatus launch_plan(Context *cx, const Runtime *runtime, const Plan *plan,
+                     const DeviceAddress *addresses);
 
 typedef struct {
   ChipFigures chip;

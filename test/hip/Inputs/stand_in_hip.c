@@ -1,7 +1,9 @@
 /* A HIP library whose GPUs are the emulator.
  *   STAND_IN_CHIPS=gfx90a,gfx950  the GPUs that it has
  *   STAND_IN_FAILING_CALL=N       makes the Nth call fail, and says so
- * At exit it reports what was not released. Every launch takes a quarter of a millisecond. */
+ *   STAND_IN_HANGS=1              no launch ever ends
+ *   STAND_IN_SLOWS=1              launch N takes N * N quarters of a millisecond, not one
+ * At exit it reports what was not released. */
 #include "runtime/hip_api.h"
 #include "runtime/runtime.h"
 #include "support/text.h"
@@ -9,6 +11,7 @@
 #include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define DECLARE(result, name, parameters)                                                          \
   __attribute__((visibility("default"))) result name parameters;
@@ -174,11 +177,14 @@ HipError hipEventRecord(HipEvent event, HipStream stream) {
 
 HipError hipEventSynchronize(HipEvent event) {
   MAY_FAIL();
+  if (getenv("STAND_IN_HANGS"))
+    pause();
   return faulted || !event ? FAILURE : SUCCESS;
 }
 
 HipError hipEventElapsedTime(float *milliseconds, HipEvent start, HipEvent stop) {
   MAY_FAIL();
-  *milliseconds = 0.25F * (float)(stop->launches_before - start->launches_before);
+  const int32_t quarters = getenv("STAND_IN_SLOWS") ? launches * launches : 1;
+  *milliseconds = 0.25F * (float)(quarters * (stop->launches_before - start->launches_before));
   return SUCCESS;
 }
