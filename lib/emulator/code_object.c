@@ -87,6 +87,25 @@ static WfStatus read_sections(Context *cx, Elf *elf, CodeObject *object) {
   return object->code.count ? WF_OK : fail(cx, WF_INVALID, "it holds no code");
 }
 
+/* gfx908 gives a wave as many AGPRs as VGPRs, in a file of their own. An RDNA workgroup spreads
+ * over a pair of compute units, or keeps to one. */
+static void read_registers(const Isa *isa, const Descriptor *descriptor, Kernel *kernel) {
+  const int32_t count = 8 * ((int32_t)bit_field(descriptor->rsrc1, 0, 6) + 1);
+  kernel->vector_registers = kernel->nameable_vgprs = count;
+  kernel->first_agpr = 4 * ((int32_t)bit_field(descriptor->rsrc3, 0, 6) + 1);
+  if (isa->generation == CDNA1)
+    kernel->first_agpr = kernel->nameable_vgprs = count / 2;
+  kernel->simds = is_rdna(isa) && !has_bit(descriptor->rsrc1, 29) ? 2 : 4;
+}
+
+/* gfx12 has no IEEE mode, and always clamps a NaN to zero. */
+static uint32_t read_mode(const Isa *isa, uint32_t rsrc1) {
+  const uint32_t mode = bit_field(rsrc1, 12, 8) | bit_field(rsrc1, 26, 1) * MODE_SATURATE_F16;
+  if (isa->generation == RDNA4)
+    return mode | MODE_CLAMP_NAN;
+  return mode | bit_field(rsrc1, 21, 1) * MODE_CLAMP_NAN | bit_field(rsrc1, 23, 1) * MODE_IEEE;
+}
+
 static WfStatus read_descriptor(Context *cx, const CodeObject *object, uint64_t address,
                                 Kernel *kernel) {
   Descriptor descriptor;
@@ -96,15 +115,14 @@ static WfStatus read_descriptor(Context *cx, const CodeObject *object, uint64_t 
   kernel->entry = find_instruction(object->code, address + (uint64_t)descriptor.entry_offset);
   if (kernel->entry == NO_TARGET)
     return fail(cx, WF_INVALID, "'%s' does not start at an instruction", kernel->name);
-  kernel->vector_registers = 8 * ((int32_t)bit_field(descriptor.rsrc1, 0, 6) + 1);
-  kernel->first_agpr = 4 * ((int32_t)bit_field(descriptor.rsrc3, 0, 6) + 1);
+  if (is_rdna(object->isa) && !has_bit(descriptor.properties, 10))
+    return fail(cx, WF_UNSUPPORTED, "'%s' has waves of 64 lanes; on %s the emulator runs 32",
+                kernel->name, object->isa->name);
+  read_registers(object->isa, &descriptor, kernel);
   kernel->lds_bytes = descriptor.lds_bytes;
   kernel->scratch_bytes =
       descriptor.scratch_bytes + bit_field(descriptor.properties, 11, 1) * DYNAMIC_STACK_BYTES;
-  kernel->float_mode = bit_field(descriptor.rsrc1, 12, 8) |
-                       bit_field(descriptor.rsrc1, 21, 1) * MODE_CLAMP_NAN |
-                       bit_field(descriptor.rsrc1, 23, 1) * MODE_IEEE |
-                       bit_field(descriptor.rsrc1, 26, 1) * MODE_SATURATE_F16;
+  kernel->float_mode = read_mode(object->isa, descriptor.rsrc1);
   kernel->rsrc2 = descriptor.rsrc2;
   kernel->properties = descriptor.properties;
   kernel->preload = descriptor.preload;

@@ -44,6 +44,8 @@ typedef struct {
 
   /* From the descriptor: what the hardware allocates. */
   int32_t vector_registers; /* a lane's VGPRs and AGPRs together */
+  int32_t nameable_vgprs;   /* all of those, unless AGPRs have a file of their own */
+  int32_t simds;            /* that share a workgroup's waves */
   int32_t first_agpr;       /* where a0 lies among them */
   uint32_t lds_bytes;       /* static; a launch adds its own */
   uint32_t scratch_bytes;   /* a lane's */

@@ -23,12 +23,17 @@ typedef struct {
   uint64_t kernel_object, kernarg_address, rest[2];
 } Packet;
 
+int32_t waves_by_registers(const Dispatch *dispatch) {
+  const Isa *isa = dispatch->object->isa;
+  return isa->simd_registers / round_up(dispatch->kernel->vector_registers, isa->register_granule);
+}
+
 static WfStatus check_sizes(Context *cx, Dispatch *dispatch) {
   const Launch *launch = dispatch->launch;
   const Kernel *kernel = dispatch->kernel;
   const Isa *isa = dispatch->object->isa;
-  const int32_t most_items = min_i32(
-      MAX_WAVES * LANES, kernel->max_workgroup_size ? kernel->max_workgroup_size : INT32_MAX);
+  const int32_t most_items =
+      min_i32(MAX_WORK_ITEMS, kernel->max_workgroup_size ? kernel->max_workgroup_size : INT32_MAX);
   int64_t items = 1;
   dispatch->workgroup_count = 1;
   for (int32_t axis = 0; axis < 3; axis++) {
@@ -39,14 +44,14 @@ static WfStatus check_sizes(Context *cx, Dispatch *dispatch) {
     if (dispatch->workgroup_count < 1 || dispatch->workgroup_count > INT32_MAX)
       return fail(cx, WF_INVALID, "a grid must have 1 to %d workgroups", INT32_MAX);
   }
-  dispatch->wave_count = ceil_div((int32_t)items, LANES);
+  dispatch->wave_count = ceil_div((int32_t)items, isa->lanes);
 
   const int64_t lds_bytes = (int64_t)kernel->lds_bytes + launch->dynamic_lds_bytes;
   if (lds_bytes > isa->lds_bytes)
     return fail(cx, WF_INVALID, "it needs %" PRId64 " bytes of LDS, and %s has %d", lds_bytes,
                 isa->name, isa->lds_bytes);
   dispatch->lds_bytes = (uint32_t)lds_bytes;
-  if (ceil_div(dispatch->wave_count, isa->simds) * kernel->vector_registers > isa->simd_registers)
+  if (ceil_div(dispatch->wave_count, kernel->simds) > waves_by_registers(dispatch))
     return fail(cx, WF_INVALID, "%d waves of %d vector registers do not fit a compute unit",
                 dispatch->wave_count, kernel->vector_registers);
   if (kernel->scratch_bytes > MAX_SCRATCH_BYTES)

@@ -29,6 +29,9 @@ WfStatus prepare_dispatch(Context *cx, const CodeObject *object, const Memory *m
                           const Launch *launch, Bytes kernarg, bool relaxed_hazards,
                           Dispatch *dispatch);
 
+/* How many of its waves the registers of one SIMD hold. */
+int32_t waves_by_registers(const Dispatch *dispatch);
+
 /* Runs every workgroup, on all cores, with hazard checks. */
 WfStatus run_dispatch(Context *cx, const Dispatch *dispatch);
 
@@ -37,7 +40,8 @@ typedef struct {
   LaneMask global_lanes; /* reached global memory, at least in part; a scalar load uses lane 0 */
   LaneMask out_of_range; /* active, but wholly outside their buffer */
   LaneMask lds_lanes;    /* none for ds_permute, ds_bpermute and ds_swizzle */
-  int32_t lds_parts;     /* addresses for each lane: 2 for ds_read2* and ds_write2*, else 1 */
+  bool is_scratch_buffer;
+  int32_t lds_parts; /* addresses for each lane: 2 for ds_read2* and ds_write2*, else 1 */
   uint64_t global[LANES];
   uint32_t lds[2][LANES];
 } Access;

@@ -11,6 +11,7 @@ enum {
   REG_VCC = 106,
   REG_TTMP0 = 108,
   REG_M0 = 124,
+  REG_NULL = 125, /* takes the results that are thrown away */
   REG_EXEC = 126,
   REG_SCC = 253,
   REG_V0 = 256,
@@ -22,9 +23,9 @@ typedef enum {
   UNIT_UNKNOWN, /* not decoded or not emulated: a fault if a wave reaches it */
   UNIT_SALU,
   UNIT_BRANCH,  /* s_branch, s_cbranch_*, s_setpc_b64, s_swappc_b64, s_call_b64 */
-  UNIT_WAIT,    /* s_waitcnt */
-  UNIT_BARRIER, /* s_barrier */
-  UNIT_NOP,     /* s_nop */
+  UNIT_WAIT,    /* s_waitcnt, s_wait_* */
+  UNIT_BARRIER, /* s_barrier, and its two halves */
+  UNIT_NOP,     /* s_nop, s_delay_alu */
   UNIT_CONTROL, /* s_setprio, s_sleep and the like */
   UNIT_END,     /* s_endpgm */
   UNIT_SMEM,
@@ -53,6 +54,14 @@ typedef enum {
   TRAIT_TRANSPOSED = 1 << 14, /* ds_read_*_tr_* */
   TRAIT_FLAT = 1 << 15,       /* flat_*: counts in both vmcnt and lgkmcnt */
   TRAIT_SCRATCH = 1 << 16,    /* scratch_* */
+  TRAIT_MAY_SPILL = 1 << 17,  /* a buffer instruction of the form that spills take on older chips */
+  TRAIT_KEEPS_HALF = 1 << 18, /* on RDNA, a 16-bit result leaves the rest of its register alone */
+  TRAIT_ACCVGPR = 1 << 19,    /* v_accvgpr_* */
+  TRAIT_PERMUTES = 1 << 20,   /* RDNA's v_permlane* */
+  TRAIT_SIGNALS = 1 << 21,    /* arrives at the barrier */
+  TRAIT_AWAITS = 1 << 22,     /* waits until the barrier completes */
+  TRAIT_WAITS_FOR_ALU = 1 << 23, /* s_wait_alu, whose `immediate` says for what */
+  TRAIT_TAKES_NO_TIME = 1 << 24, /* s_delay_alu */
 } Trait;
 
 /* Why a register is read. The wait states that must follow its write depend on it. */
@@ -73,11 +82,15 @@ typedef struct {
 
 enum { MAX_OPERANDS = 6, MAX_READS = 8, MAX_WRITES = 4 };
 
+/* Memory operations that a wave's counters tell apart. All but scalar ones complete in order. */
 typedef enum {
-  COUNTER_VM,
-  COUNTER_LGKM,
-  COUNTER_COUNT,
-} Counter;
+  STREAM_VM, /* vector loads; on CDNA, stores too */
+  STREAM_LDS,
+  STREAM_SMEM,
+  STREAM_STORE,     /* on RDNA */
+  STREAM_UNCOUNTED, /* no wait covers it */
+  STREAM_COUNT
+} Stream;
 
 enum { NO_WAIT = -1, NO_TARGET = -1 };
 
@@ -93,6 +106,8 @@ typedef enum {
   MATRIX_FP6,
   MATRIX_BF6,
   MATRIX_FP4,
+  MATRIX_IU8, /* signed or not, as neg_lo says */
+  MATRIX_IU4,
 } MatrixType;
 
 /* `blocks` products of an n x k by a k x n matrix: 2 * blocks * n * n * k operations. */
@@ -100,6 +115,7 @@ typedef struct {
   int32_t n, k, blocks;
   int32_t passes; /* of 4 cycles each */
   MatrixType a, b;
+  MatrixType result; /* of a WMMA with float inputs */
 } MatrixShape;
 
 typedef struct {
@@ -120,6 +136,7 @@ typedef struct {
   OperandKind kind;
   uint16_t first, count; /* registers */
   bool negate, absolute, sign_extend;
+  bool is_high_half; /* v1.h */
   union {
     int64_t integer;
     double real;
@@ -134,9 +151,8 @@ typedef enum {
   MOD_OFFEN,
   MOD_IDXEN,
   MOD_LDS,
-  MOD_SC0,
-  MOD_SC1,
-  MOD_NT,
+  MOD_RETURNS, /* of an atomic */
+  MOD_CACHE_POLICY,
   MOD_CLAMP,
   MOD_MUL,
   MOD_DIV,
@@ -156,6 +172,8 @@ typedef enum {
   MOD_ROW_MASK,
   MOD_BANK_MASK,
   MOD_BOUND_CTRL,
+  MOD_FETCH_INACTIVE,
+  MOD_BYTE_SEL,
   MOD_COUNT
 } Modifier;
 
@@ -165,7 +183,7 @@ typedef void Execute(Wave *wave, const Instruction *instruction);
 
 struct Instruction {
   const char *text;     /* as LLVM prints it */
-  const char *mnemonic; /* without _e32, _e64, _dpp or _sdwa */
+  const char *mnemonic; /* as gfx950 spells it, without _e32, _e64, _dpp or _sdwa */
   uint64_t address;     /* in the code object, as llvm-objdump shows it */
   int32_t bytes;
   Unit unit;
@@ -175,11 +193,12 @@ struct Instruction {
   int32_t read_count, write_count;
   Registers reads[MAX_READS], writes[MAX_WRITES];
 
-  int32_t immediate;            /* of s_nop (which lasts one wait state more), s_setprio, s_sleep */
-  int32_t target;               /* of a branch: an index into the code, or NO_TARGET */
-  int32_t waits[COUNTER_COUNT]; /* of s_waitcnt: how many may stay outstanding, or NO_WAIT */
-  int32_t access_bytes;         /* of a memory instruction: the bytes at each address */
-  Registers lane_address;       /* of a vector memory instruction: the VGPRs in its address */
+  int32_t immediate;           /* of s_nop (which lasts one wait state more), s_setprio, s_sleep */
+  int32_t target;              /* of a branch: an index into the code, or NO_TARGET */
+  int32_t waits[STREAM_COUNT]; /* of a wait: how many may stay outstanding, or NO_WAIT */
+  Stream stream;               /* of a memory instruction */
+  int32_t access_bytes;        /* of a memory instruction: the bytes at each address */
+  Registers lane_address;      /* of a vector memory instruction: the VGPRs in its address */
   MatrixShape matrix;
 
   /* The rest serves execution alone. */
@@ -187,6 +206,7 @@ struct Instruction {
   const void *row; /* in the table of the family that `execute` belongs to */
   int32_t variant; /* what else that family read in the mnemonic */
   Conversion conversion;
+  const Instruction *partner; /* the second half of a v_dual_* pair */
   int32_t operand_count;
   Operand operands[MAX_OPERANDS];
   int32_t modifiers[MOD_COUNT];
@@ -200,6 +220,8 @@ static inline bool has_trait(const Instruction *instruction, uint32_t traits) {
 static inline bool is_atomic(const Instruction *instruction) {
   return has_trait(instruction, TRAIT_LOAD) && has_trait(instruction, TRAIT_STORE);
 }
+
+static inline bool is_vector_alu(Unit unit) { return unit == UNIT_VALU || unit == UNIT_MATRIX; }
 
 static inline bool is_memory(Unit unit) {
   return unit == UNIT_SMEM || unit == UNIT_LDS || unit == UNIT_VMEM;

@@ -4,22 +4,28 @@
 
 #include "support/dtype.h"
 
-enum { LANES = 64, MAX_WAVES = 16 };
+/* Registers have room for the widest wave. In a wave of 32, EXEC keeps the other lanes off. */
+enum { LANES = 64, MAX_WORK_ITEMS = 1024, MAX_WAVES = MAX_WORK_ITEMS / 32 };
 
 typedef uint64_t LaneMask;
 
-typedef struct {
-  const char *name;       /* "gfx950" */
-  uint8_t elf_machine;    /* EF_AMDGPU_MACH */
-  int32_t lds_bytes;      /* the most that one workgroup may have */
-  int32_t simds;          /* that share a workgroup's waves */
-  int32_t simd_registers; /* vector registers for each lane of a SIMD */
-  DType fp8, bf8;         /* what these words mean in a mnemonic */
+typedef enum { CDNA1, CDNA2, CDNA3, CDNA4, RDNA3, RDNA3_5, RDNA4 } Generation;
 
-  /* Wait states after a matrix instruction, beyond those of gfx942. */
-  int32_t extra_matrix_wait;
-  int32_t f64_matrix_passes; /* of v_mfma_f64_16x16x4_f64 */
+typedef struct {
+  const char *name;    /* "gfx950" */
+  uint8_t elf_machine; /* EF_AMDGPU_MACH */
+  Generation generation;
+  int32_t lanes;            /* of a wave */
+  int32_t lds_bytes;        /* the most that one workgroup may have */
+  int32_t simd_registers;   /* vector registers for each lane of a SIMD */
+  int32_t register_granule; /* in allocating them */
+  DType fp8, bf8;           /* what these words mean in a mnemonic */
 } Isa;
+
+static inline bool is_rdna(const Isa *isa) { return isa->generation >= RDNA3; }
+
+/* Whether compilers reach scratch through a buffer descriptor. */
+static inline bool has_scratch_buffer(const Isa *isa) { return isa->generation <= CDNA2; }
 
 /* Null if the emulator does not run this chip. */
 const Isa *find_isa(const char *name);

@@ -9,17 +9,24 @@ void write_lanes(Lanes *to, const Lanes *from, LaneMask mask) {
     *to = *from;
     return;
   }
+  if (mask == UINT32_MAX) {
+    memcpy(to, from, sizeof *to / 2);
+    return;
+  }
   FOR_LANES_IN (lane, mask)
     to->u[lane] = from->u[lane];
 }
 
+const char *counter_name(const Isa *isa, Stream stream) {
+  if (isa->generation == RDNA4)
+    return stream == STREAM_VM ? "loadcnt" : stream == STREAM_LDS ? "dscnt" : "kmcnt";
+  return stream == STREAM_VM ? "vmcnt" : "lgkmcnt";
+}
+
 Stream current_stream(const Wave *wave) {
-  const Instruction *instruction = wave->current;
-  if (instruction->unit == UNIT_SMEM)
-    return STREAM_SMEM;
   const bool is_flat_in_lds =
-      has_trait(instruction, TRAIT_FLAT) && wave->access.lds_lanes && !wave->access.global_lanes;
-  return instruction->unit == UNIT_LDS || is_flat_in_lds ? STREAM_LDS : STREAM_VM;
+      has_trait(wave->current, TRAIT_FLAT) && wave->access.lds_lanes && !wave->access.global_lanes;
+  return is_flat_in_lds ? STREAM_LDS : wave->current->stream;
 }
 
 Phrase instruction_phrase(const Instruction *instruction) {

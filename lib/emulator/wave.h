@@ -28,9 +28,6 @@ typedef union {
 #define VECTORISED
 #endif
 
-/* Memory operations that a wave's counters tell apart. VM and LDS ones each complete in order. */
-typedef enum { STREAM_VM, STREAM_LDS, STREAM_SMEM, STREAM_COUNT } Stream;
-
 /* An operation's place in its stream, from 1. */
 typedef uint32_t Ticket;
 
@@ -52,6 +49,7 @@ typedef struct Hazards Hazards;
 
 struct Wave {
   Workgroup *group;
+  const Isa *isa;
   int32_t index;
   WaveState state;
   const Instruction *current, *next;
@@ -59,6 +57,7 @@ struct Wave {
 
   uint32_t scalars[REG_V0 + MAX_OPERAND_REGISTERS];
   uint32_t mode;
+  LaneMask lanes; /* all that a wave has on this chip */
   Lanes *vectors; /* VGPRs, then AGPRs from `first_agpr` */
   int32_t first_agpr;
   uint8_t *scratch;
@@ -67,6 +66,8 @@ struct Wave {
   Access access;       /* of the current instruction */
   Ticket issued[STREAM_COUNT];
   Ticket completed[STREAM_COUNT]; /* as far as the wave's waits prove */
+  Ticket signalled[STREAM_COUNT]; /* `completed`, as it last arrived at a barrier */
+  bool has_arrived;               /* at a barrier that is not yet complete */
   Landing *landings;              /* a ring of MAX_LANDINGS */
   uint32_t landings_begun, landings_done;
 };
@@ -98,7 +99,9 @@ static inline void set_scalar_pair(Wave *wave, int32_t first, uint64_t value) {
   wave->scalars[first + 1] = (uint32_t)(value >> 32);
 }
 
-static inline LaneMask exec_mask(const Wave *wave) { return scalar_pair(wave, REG_EXEC); }
+static inline LaneMask exec_mask(const Wave *wave) {
+  return scalar_pair(wave, REG_EXEC) & wave->lanes;
+}
 
 static inline uint64_t lane_pair(const Lanes *pair, uint64_t lane) {
   return pair[0].u[lane] | (uint64_t)pair[1].u[lane] << 32;
@@ -111,7 +114,10 @@ static inline void set_lane_pair(Lanes *pair, uint64_t lane, uint64_t value) {
 
 void write_lanes(Lanes *to, const Lanes *from, LaneMask mask);
 
-/* The stream of the memory instruction that has just run. */
+/* The counter that waits for a stream, as the chip names it. */
+const char *counter_name(const Isa *isa, Stream stream);
+
+/* The stream that brings the results of the memory instruction that has just run. */
 Stream current_stream(const Wave *wave);
 
 typedef struct {

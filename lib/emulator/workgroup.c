@@ -10,6 +10,10 @@ enum { LONG_TURN = 1 << 14, SHORT_TURN = 16 };
 
 enum { PRELOAD_PROLOGUE_BYTES = 256 };
 
+/* A swizzled buffer at address 0 that adds each lane's number to its index. */
+#define SCRATCH_DESCRIPTOR_LOW (UINT64_C(1) << 63)
+#define SCRATCH_DESCRIPTOR_HIGH UINT64_C(0x00e00000ffffffff)
+
 Workgroup *create_workgroup(Context *cx, const Dispatch *dispatch) {
   const Kernel *kernel = dispatch->kernel;
   Workgroup *group = allocate(cx, 1, sizeof(Workgroup));
@@ -27,68 +31,94 @@ Workgroup *create_workgroup(Context *cx, const Dispatch *dispatch) {
   return cx->status == WF_OK ? group : NULL;
 }
 
-/* User SGPRs, each if the descriptor enables it; preloaded arguments; then the workgroup's ids. */
-static void start_scalars(Wave *wave) {
+/* gfx12 has them in trap temporaries. */
+static void start_workgroup_ids(Wave *wave) {
+  const Dispatch *dispatch = wave->group->dispatch;
+  const uint32_t rsrc2 = dispatch->kernel->rsrc2;
+  uint32_t ids[3], *next = &wave->scalars[bit_field(rsrc2, 1, 5)];
+  for (int32_t axis = 0; axis < 3; axis++)
+    ids[axis] = workgroup_id(dispatch, wave->group->index, axis);
+  if (wave->isa->generation == RDNA4) {
+    wave->scalars[REG_TTMP0 + 7] = with_field(ids[1], 16, 16, ids[2]);
+    wave->scalars[REG_TTMP0 + 8] = 1u << 30 | (uint32_t)wave->index << 25;
+    wave->scalars[REG_TTMP0 + 9] = ids[0];
+  } else {
+    for (int32_t axis = 0; axis < 3; axis++)
+      if (has_bit(rsrc2, 7 + axis))
+        *next++ = ids[axis];
+  }
+  if (has_bit(rsrc2, 10))
+    *next++ = (uint32_t)(wave->index == 0) << 31 | (uint32_t)wave->index << 20 |
+              (uint32_t)dispatch->wave_count;
+  if (has_bit(rsrc2, 0) && has_scratch_buffer(wave->isa))
+    *next = 0; /* the wave's offset in scratch */
+}
+
+/* User SGPRs, each if the descriptor enables it; then preloaded arguments. */
+static void start_user_scalars(Wave *wave) {
   const Dispatch *dispatch = wave->group->dispatch;
   const Kernel *kernel = dispatch->kernel;
   const struct {
     int32_t registers;
-    uint64_t value;
+    uint64_t value[2];
   } user[] = {
-      {4, 0}, /* private segment buffer */
-      {2, region_address(REGION_PACKET)},
-      {2, 0}, /* queue */
-      {2, region_address(REGION_KERNARG)},
-      {2, 0}, /* dispatch id */
-      {2, 0}, /* flat scratch */
-      {1, kernel->scratch_bytes},
+      {4, {SCRATCH_DESCRIPTOR_LOW, SCRATCH_DESCRIPTOR_HIGH}},
+      {2, {region_address(REGION_PACKET)}},
+      {2}, /* queue */
+      {2, {region_address(REGION_KERNARG)}},
+      {2}, /* dispatch id */
+      {2}, /* flat scratch */
+      {1, {kernel->scratch_bytes}},
   };
   uint32_t *next = wave->scalars;
   for (int32_t i = 0; i < COUNT_OF(user); i++)
     if (has_bit(kernel->properties, i)) {
-      memcpy(next, &user[i].value, sizeof *next * min_i32(user[i].registers, 2));
+      memcpy(next, user[i].value, sizeof *next * user[i].registers);
       next += user[i].registers;
     }
   const uint8_t *arguments = dispatch->memory.regions[REGION_KERNARG].data;
   memcpy(next, arguments + sizeof *next * bit_field(kernel->preload, 7, 9),
          sizeof *next * bit_field(kernel->preload, 0, 5));
-
-  next = &wave->scalars[bit_field(kernel->rsrc2, 1, 5)];
-  for (int32_t axis = 0; axis < 3; axis++)
-    if (has_bit(kernel->rsrc2, 7 + axis))
-      *next++ = workgroup_id(dispatch, wave->group->index, axis);
-  if (has_bit(kernel->rsrc2, 10))
-    *next = (uint32_t)(wave->index == 0) << 31 | (uint32_t)wave->index << 20 |
-            (uint32_t)dispatch->wave_count;
 }
 
-/* v0 = x + (y << 10) + (z << 20) in each lane that has a work-item. */
+/* v0 = x + (y << 10) + (z << 20) in each lane that has a work-item. gfx908 uses v0 to v2. */
 static void start_lanes(Wave *wave) {
-  const uint32_t *block = wave->group->dispatch->launch->block;
-  const uint32_t first = (uint32_t)wave->index * LANES;
-  const LaneMask exec = low_bits(block[0] * block[1] * block[2] - first);
+  const Dispatch *dispatch = wave->group->dispatch;
+  const uint32_t *block = dispatch->launch->block;
+  const uint32_t first = (uint32_t)(wave->index * wave->isa->lanes);
+  const LaneMask exec = low_bits(block[0] * block[1] * block[2] - first) & wave->lanes;
+  const uint32_t last_axis = bit_field(dispatch->kernel->rsrc2, 11, 2);
   set_scalar_pair(wave, REG_EXEC, exec);
   FOR_LANES_IN (lane, exec) {
     const uint32_t item = first + (uint32_t)lane, row = item / block[0];
-    wave->vectors[0].u[lane] = item % block[0] | row % block[1] << 10 | row / block[1] << 20;
+    const uint32_t ids[3] = {item % block[0], row % block[1], row / block[1]};
+    if (wave->isa->generation != CDNA1)
+      wave->vectors[0].u[lane] = ids[0] | ids[1] << 10 | ids[2] << 20;
+    else
+      for (uint32_t axis = 0; axis < 3 && axis <= last_axis; axis++)
+        wave->vectors[axis].u[lane] = ids[axis];
   }
 }
 
 void start_wave(Workgroup *group, int32_t index) {
   const Kernel *kernel = group->dispatch->kernel;
   const Code code = group->dispatch->object->code;
+  const Isa *isa = group->dispatch->object->isa;
   Wave *wave = &group->waves[index];
   *wave = (Wave){.group = group,
+                 .isa = isa,
                  .index = index,
                  .current = &code.instructions[kernel->entry],
                  .next = &code.instructions[kernel->entry],
                  .mode = kernel->float_mode,
+                 .lanes = low_bits(isa->lanes),
                  .vectors = wave->vectors,
                  .first_agpr = kernel->first_agpr,
                  .scratch = wave->scratch,
                  .landings = wave->landings};
   memset(wave->scalars, POISON, REG_EXEC * sizeof(uint32_t));
-  start_scalars(wave);
+  start_user_scalars(wave);
+  start_workgroup_ids(wave);
   start_lanes(wave);
   /* Firmware that preloads arguments skips the prologue that would load them. */
   if (bit_field(kernel->preload, 0, 7))
@@ -103,10 +133,12 @@ void step_wave(Wave *wave, const Observer *observer) {
       pass_wait_state(wave);
     return;
   }
-  const int32_t registers = group->dispatch->kernel->vector_registers;
-  if (instruction->vgpr_end > registers ||
-      (instruction->agpr_end && wave->first_agpr + instruction->agpr_end > registers)) {
-    fault(wave, "names a register beyond the %d that the descriptor allocates", registers);
+  const Kernel *kernel = group->dispatch->kernel;
+  if (instruction->vgpr_end > kernel->nameable_vgprs ||
+      (instruction->agpr_end &&
+       wave->first_agpr + instruction->agpr_end > kernel->vector_registers)) {
+    fault(wave, "names a register beyond the %d that the descriptor allocates",
+          kernel->nameable_vgprs);
     return;
   }
   const LaneMask exec = exec_mask(wave);
@@ -114,6 +146,7 @@ void step_wave(Wave *wave, const Observer *observer) {
   if (access) {
     access->global_lanes = access->out_of_range = access->lds_lanes = 0;
     access->lds_parts = 1;
+    access->is_scratch_buffer = false;
   }
   if (group->hazards)
     check_registers(wave);
@@ -121,8 +154,10 @@ void step_wave(Wave *wave, const Observer *observer) {
     execute_indexed(wave, instruction);
   else
     instruction->execute(wave, instruction);
-  if (access)
-    wave->issued[current_stream(wave)]++;
+  if (access) {
+    wave->issued[instruction->stream]++;
+    wave->issued[STREAM_LDS] += has_trait(instruction, TRAIT_FLAT);
+  }
   if (group->hazards)
     record_registers(wave);
   if (observer && wave->state != WAVE_FAULTED)
@@ -159,6 +194,7 @@ static bool release_barrier(Workgroup *group) {
   for (int32_t i = 0; i < group->dispatch->wave_count; i++)
     if (group->waves[i].state == WAVE_AT_BARRIER) {
       group->waves[i].state = WAVE_RUNNING;
+      group->waves[i].has_arrived = false;
       released = true;
     }
   if (group->hazards)

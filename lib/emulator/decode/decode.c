@@ -13,14 +13,16 @@
 
 enum { TEXT_BYTES = 256, WORD_BYTES = 4 };
 
-static Bind *const families[] = {bind_control,    bind_scalar,     bind_scalar_memory,
-                                 bind_matrix,     bind_cross_lane, bind_vector,
-                                 bind_conversion, bind_lds,        bind_vector_memory};
+static Bind *const families[] = {bind_control,       bind_synchronisation, bind_scalar,
+                                 bind_scalar_memory, bind_matrix,          bind_wmma,
+                                 bind_cross_lane,    bind_vector,          bind_conversion,
+                                 bind_lds,           bind_vector_memory};
 
 static const struct {
   const char *suffix;
   uint32_t traits;
-} encodings[] = {{"_e32", 0}, {"_e64", 0}, {"_dpp", TRAIT_DPP}, {"_sdwa", TRAIT_SDWA}};
+} encodings[] = {
+    {"_e32", 0}, {"_e64", 0}, {"_e64_dpp", TRAIT_DPP}, {"_dpp", TRAIT_DPP}, {"_sdwa", TRAIT_SDWA}};
 
 static void initialize_llvm(void) {
   LLVMInitializeAMDGPUTargetInfo();
@@ -40,7 +42,7 @@ static Instruction unknown_instruction(const char *text, const char *mnemonic, u
                        .address = address,
                        .bytes = bytes,
                        .target = NO_TARGET,
-                       .waits = {NO_WAIT, NO_WAIT},
+                       .waits = {NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT},
                        .execute = run_unknown};
 }
 
@@ -55,31 +57,60 @@ static size_t strip_encoding(const char *text, size_t length, uint32_t *traits) 
   return length;
 }
 
+/* Leaves an instruction that no family takes as it was. */
+static WfStatus decode_operation(Context *cx, const Isa *isa, const char *text, uint32_t first_word,
+                                 Instruction *instruction) {
+  const size_t name_length = strcspn(text, " ");
+  uint32_t traits = 0;
+  Line mnemonic = format_line("%.*s", (int)strip_encoding(text, name_length, &traits), text);
+  if (is_rdna(isa))
+    mnemonic = respell_rdna(mnemonic);
+  instruction->mnemonic = copy_bytes(cx, mnemonic.text, strlen(mnemonic.text)).data;
+  if (!instruction->mnemonic)
+    return cx->status;
+
+  Instruction parsed = *instruction;
+  parsed.traits = traits;
+  parsed.immediate = (int32_t)bit_field(first_word, 0, 16);
+  if (!has_symbolic_operand(parsed.mnemonic) && !parse_operands(text + name_length, &parsed))
+    return WF_OK;
+  for (int32_t i = 0; i < COUNT_OF(families); i++) {
+    Instruction bound = parsed;
+    if (families[i](isa, &bound)) {
+      *instruction = bound;
+      if (bound.unit == UNIT_LDS || bound.unit == UNIT_SMEM)
+        instruction->stream = bound.unit == UNIT_LDS ? STREAM_LDS : STREAM_SMEM;
+      break;
+    }
+  }
+  return WF_OK;
+}
+
+/* OPERATION | OPERATION :: OPERATION */
 static WfStatus decode_text(Context *cx, const Isa *isa, const char *printed, uint32_t first_word,
                             Instruction *instruction) {
   const char *text = printed + strspn(printed, " \t");
   size_t length = strlen(text);
   while (length && text[length - 1] == ' ')
     length--;
-  const size_t name_length = strcspn(text, " ");
-  uint32_t traits = 0;
   instruction->text = copy_bytes(cx, text, length).data;
-  instruction->mnemonic = copy_bytes(cx, text, strip_encoding(text, name_length, &traits)).data;
-  if (!instruction->text || !instruction->mnemonic)
+  if (!instruction->text)
     return cx->status;
+  const char *joint = strstr(text, " :: ");
+  if (!joint)
+    return decode_operation(cx, isa, text, first_word, instruction);
 
-  Instruction parsed = *instruction;
-  parsed.traits = traits;
-  parsed.immediate = (int32_t)bit_field(first_word, 0, 16);
-  if (strcmp(parsed.mnemonic, "s_waitcnt") != 0 && !parse_operands(text + name_length, &parsed))
-    return WF_OK;
-  for (int32_t i = 0; i < COUNT_OF(families); i++) {
-    Instruction bound = parsed;
-    if (families[i](isa, &bound)) {
-      *instruction = bound;
-      break;
-    }
-  }
+  Instruction *partner = allocate(cx, 1, sizeof *partner);
+  if (!partner)
+    return cx->status;
+  *partner = *instruction;
+  TRY(decode_operation(cx, isa, joint + strlen(" :: "), first_word, partner));
+  instruction->mnemonic = partner->mnemonic;
+  Instruction first = *instruction;
+  TRY(decode_operation(cx, isa, format_line("%.*s", (int)(joint - text), text).text, first_word,
+                       &first));
+  if (bind_partner(&first, partner))
+    *instruction = first;
   return WF_OK;
 }
 
@@ -90,7 +121,7 @@ static WfStatus decode_one(Context *cx, const Isa *isa, LLVMDisasmContextRef dis
   memcpy(words, rest.data, available);
   char text[TEXT_BYTES];
   size_t bytes = 0;
-  if (is_safe_to_disassemble(words))
+  if (is_safe_to_disassemble(isa, words))
     bytes = LLVMDisasmInstruction(disassembler, (uint8_t *)words, sizeof words, address, text,
                                   sizeof text);
   if (!bytes || bytes > available) {
@@ -119,8 +150,9 @@ WfStatus decode_code(Context *cx, const Isa *isa, Bytes bytes, uint64_t address,
   Instruction *instructions = allocate(cx, bytes.size / WORD_BYTES + 1, sizeof(Instruction));
   if (!instructions)
     return cx->status;
+  const char *features = is_rdna(isa) ? "+real-true16" : ""; /* names the halves of registers */
   LLVMDisasmContextRef disassembler =
-      LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", isa->name, NULL, 0, NULL, NULL);
+      LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", isa->name, features, NULL, 0, NULL, NULL);
   if (!disassembler)
     return fail(cx, WF_UNSUPPORTED, "LLVM has no disassembler for %s", isa->name);
 

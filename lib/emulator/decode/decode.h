@@ -3,13 +3,17 @@
 #define WAVEFUSE_EMULATOR_DECODE_DECODE_H
 
 #include "emulator/code_object.h"
+#include "support/text.h"
 
 /* Bytes that are no instruction, or none that is emulated, become UNIT_UNKNOWN. */
 WfStatus decode_code(Context *cx, const Isa *isa, Bytes bytes, uint64_t address, Code *code);
 
 enum { MAX_INSTRUCTION_WORDS = 4 };
 
-bool is_safe_to_disassemble(const uint32_t words[MAX_INSTRUCTION_WORDS]);
+bool is_safe_to_disassemble(const Isa *isa, const uint32_t words[MAX_INSTRUCTION_WORDS]);
+
+/* "global_load_b64" becomes "global_load_dwordx2". */
+Line respell_rdna(Line mnemonic);
 
 /* Reads the operands and modifiers that follow a mnemonic. False at anything unfamiliar. */
 bool parse_operands(const char *text, Instruction *instruction);

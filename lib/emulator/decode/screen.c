@@ -58,7 +58,9 @@ static bool is_safe(const uint32_t *words) {
 }
 
 /* A scaled MFMA is two instructions in one. */
-bool is_safe_to_disassemble(const uint32_t words[MAX_INSTRUCTION_WORDS]) {
+bool is_safe_to_disassemble(const Isa *isa, const uint32_t words[MAX_INSTRUCTION_WORDS]) {
   enum { LOAD_SCALES = 0xd3ac };
+  if (is_rdna(isa))
+    return true;
   return is_safe(words) && (words[0] >> 16 != LOAD_SCALES || is_safe(words + 2));
 }

@@ -14,6 +14,7 @@ typedef struct {
 
 static const NamedOperand named_operands[] = {
     {"off", {OPERAND_OFF}},
+    {"null", {OPERAND_OFF, REG_NULL}},
     {"vcc_lo", {OPERAND_REGISTER, REG_VCC, 1}},
     {"vcc_hi", {OPERAND_REGISTER, REG_VCC + 1, 1}},
     {"vcc", {OPERAND_REGISTER, REG_VCC, 2}},
@@ -57,10 +58,17 @@ static const struct {
     {"offen", MOD_OFFEN, 1},
     {"idxen", MOD_IDXEN, 1},
     {"lds", MOD_LDS, 1},
-    {"glc", MOD_SC0, 1},
-    {"sc0", MOD_SC0, 1},
-    {"sc1", MOD_SC1, 1},
-    {"nt", MOD_NT, 1},
+    {"glc", MOD_RETURNS, 1},
+    {"sc0", MOD_RETURNS, 1},
+    {"th:", MOD_RETURNS},
+    {"sc1", MOD_CACHE_POLICY},
+    {"scc", MOD_CACHE_POLICY},
+    {"slc", MOD_CACHE_POLICY},
+    {"dlc", MOD_CACHE_POLICY},
+    {"nt", MOD_CACHE_POLICY},
+    {"nv", MOD_CACHE_POLICY},
+    {"scope:", MOD_CACHE_POLICY},
+    {"byte_sel:", MOD_BYTE_SEL},
     {"clamp", MOD_CLAMP, 1},
     {"mul:", MOD_MUL},
     {"div:", MOD_DIV},
@@ -90,6 +98,10 @@ static const struct {
     {"row_bcast:15", MOD_DPP_CONTROL, DPP_ROW_BCAST15},
     {"row_bcast:31", MOD_DPP_CONTROL, DPP_ROW_BCAST31},
     {"row_newbcast:", MOD_DPP_CONTROL, DPP_ROW_NEWBCAST},
+    {"row_share:", MOD_DPP_CONTROL, DPP_ROW_NEWBCAST},
+    {"row_xmask:", MOD_DPP_CONTROL, DPP_ROW_XMASK},
+    {"dpp8:", MOD_DPP_CONTROL, DPP_ANY_OF_8},
+    {"fi:", MOD_FETCH_INACTIVE},
     {"row_mask:", MOD_ROW_MASK},
     {"bank_mask:", MOD_BANK_MASK},
     {"bound_ctrl:", MOD_BOUND_CTRL},
@@ -124,7 +136,7 @@ static bool take_word(const char **at, const char *word) {
   return true;
 }
 
-/* v7 | v[4:7] */
+/* v7 | v[4:7] | v7.l | v7.h */
 static bool parse_registers(const char **at, Operand *operand) {
   for (int32_t i = 0; i < COUNT_OF(register_files); i++) {
     const char *next = *at;
@@ -141,6 +153,7 @@ static bool parse_registers(const char **at, Operand *operand) {
       return false;
     *operand = (Operand){OPERAND_REGISTER, (uint16_t)(register_files[i].first + first),
                          (uint16_t)(last - first + 1)};
+    operand->is_high_half = !take(&next, ".l") && take(&next, ".h");
     *at = next;
     return true;
   }
@@ -182,20 +195,25 @@ static bool parse_operand(const char **at, Operand *operand) {
 }
 
 static bool parse_list(const char **at, int32_t item_bits, int64_t *value) {
-  for (int32_t shift = 0; shift < 4 * item_bits; shift += item_bits) {
+  for (int32_t shift = 0; shift < 8 * item_bits; shift += item_bits) {
     int64_t item;
     if (!take_integer(at, &item))
       return false;
-    *value |= (item & 3) << shift;
+    *value |= (item & (int64_t)low_bits(item_bits)) << shift;
     if (!take(at, ","))
       break;
   }
   return take(at, "]");
 }
 
-static bool parse_modifier_value(const char **at, Modifier modifier, int64_t *value) {
+static bool parse_modifier_value(const char **at, int32_t item_bits, int64_t *value) {
   if (take(at, "["))
-    return parse_list(at, modifier == MOD_DPP_CONTROL ? 2 : 1, value);
+    return parse_list(at, item_bits, value);
+  if (take(at, "TH_") || take(at, "SCOPE_")) { /* all that matters is whether an atomic returns */
+    *value = take(at, "ATOMIC_RETURN") || take(at, "ATOMIC_NT_RETURN");
+    *at += strcspn(*at, " ");
+    return true;
+  }
   if (take(at, "swizzle(")) { /* read from the instruction's bits instead */
     *at += strcspn(*at, ")");
     return take(at, ")");
@@ -212,8 +230,11 @@ static bool parse_modifier(const char **at, Instruction *instruction) {
   for (int32_t i = 0; i < COUNT_OF(modifier_names); i++) {
     if (!take(at, modifier_names[i].name))
       continue;
+    const int32_t item_bits = modifier_names[i].modifier != MOD_DPP_CONTROL ? 1
+                              : modifier_names[i].base == DPP_ANY_OF_8      ? 3
+                                                                            : 2;
     int64_t value = 0;
-    if ((*at)[-1] == ':' && !parse_modifier_value(at, modifier_names[i].modifier, &value))
+    if ((*at)[-1] == ':' && !parse_modifier_value(at, item_bits, &value))
       return false;
     instruction->modifiers[modifier_names[i].modifier] = (int32_t)(modifier_names[i].base + value);
     return true;

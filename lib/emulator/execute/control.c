@@ -1,19 +1,19 @@
-/* Branches, waits, barriers and the MODE register. */
+/* Branches, hints and the MODE register. */
 #include "emulator/execute/family.h"
 
 #include <inttypes.h>
 
-enum { HWREG_MODE = 1 };
+enum { HWREG_MODE = 1, MESSAGE_DEALLOCATE_VGPRS = 3 };
 
 typedef struct {
   const char *name; /* after "s_cbranch_" */
-  int32_t tested, registers;
+  uint16_t tested;
   bool is_taken_if_set;
 } Condition;
 
 static const Condition conditions[] = {
-    {"scc0", REG_SCC, 1, false}, {"scc1", REG_SCC, 1, true},    {"vccz", REG_VCC, 2, false},
-    {"vccnz", REG_VCC, 2, true}, {"execz", REG_EXEC, 2, false}, {"execnz", REG_EXEC, 2, true},
+    {"scc0", REG_SCC, false}, {"scc1", REG_SCC, true},    {"vccz", REG_VCC, false},
+    {"vccnz", REG_VCC, true}, {"execz", REG_EXEC, false}, {"execnz", REG_EXEC, true},
 };
 
 static uint64_t address_after(const Instruction *instruction) {
@@ -42,7 +42,7 @@ static void branch(Wave *wave, const Instruction *instruction) {
 
 static void branch_if(Wave *wave, const Instruction *instruction) {
   const Condition *condition = instruction->row;
-  if ((scalar_pair(wave, condition->tested) != 0) == condition->is_taken_if_set)
+  if (((scalar_pair(wave, condition->tested) & wave->lanes) != 0) == condition->is_taken_if_set)
     branch(wave, instruction);
 }
 
@@ -71,33 +71,6 @@ bool is_relative_branch(const Instruction *instruction) {
          instruction->execute == call;
 }
 
-static void complete_all_but(Wave *wave, Stream stream, int32_t outstanding) {
-  if (outstanding != NO_WAIT &&
-      wave->issued[stream] - wave->completed[stream] > (Ticket)outstanding)
-    wave->completed[stream] = wave->issued[stream] - outstanding;
-}
-
-/* Scalar loads share lgkmcnt with LDS and return in any order, so only zero covers one. */
-static void wait(Wave *wave, const Instruction *instruction) {
-  complete_all_but(wave, STREAM_VM, instruction->waits[COUNTER_VM]);
-  complete_all_but(wave, STREAM_LDS, instruction->waits[COUNTER_LGKM]);
-  if (instruction->waits[COUNTER_LGKM] == 0)
-    complete_all_but(wave, STREAM_SMEM, 0);
-  land_completed_loads(wave);
-}
-
-static void end(Wave *wave, const Instruction *instruction) {
-  (void)instruction;
-  memcpy(wave->completed, wave->issued, sizeof wave->completed);
-  land_completed_loads(wave);
-  wave->state = WAVE_ENDED;
-}
-
-static void barrier(Wave *wave, const Instruction *instruction) {
-  (void)instruction;
-  wave->state = WAVE_AT_BARRIER;
-}
-
 static void yield(Wave *wave, const Instruction *instruction) {
   (void)instruction;
   wave->state = WAVE_YIELDING;
@@ -108,7 +81,7 @@ static void trap(Wave *wave, const Instruction *instruction) {
   fault(wave, "the kernel trapped");
 }
 
-static void nothing(Wave *wave, const Instruction *instruction) {
+void do_nothing(Wave *wave, const Instruction *instruction) {
   (void)wave;
   (void)instruction;
 }
@@ -127,12 +100,23 @@ static void get_mode(Wave *wave, const Instruction *instruction) {
   write_scalar(wave, instruction->operands[0], bit_field(wave->mode, field.first, field.count));
 }
 
-static void set_mode(Wave *wave, const Instruction *instruction) {
-  const ModeField field = mode_field(instruction);
-  const uint32_t value = (uint32_t)scalar_value(wave, instruction->operands[1], U32);
+static void change_mode(Wave *wave, ModeField field, uint32_t value) {
   wave->mode = with_field(wave->mode, field.first, field.count, value);
   if (wave->mode & MODE_ROUNDING)
     fault(wave, "the emulator only rounds to nearest even");
+}
+
+static void set_mode(Wave *wave, const Instruction *instruction) {
+  change_mode(wave, mode_field(instruction),
+              (uint32_t)scalar_value(wave, instruction->operands[1], U32));
+}
+
+static void set_rounding(Wave *wave, const Instruction *instruction) {
+  change_mode(wave, (ModeField){0, 4}, instruction->immediate);
+}
+
+static void set_denormals(Wave *wave, const Instruction *instruction) {
+  change_mode(wave, (ModeField){4, 4}, instruction->immediate);
 }
 
 static void set_vector_skip(Wave *wave, const Instruction *instruction) {
@@ -164,87 +148,92 @@ static void stop_indexing(Wave *wave, const Instruction *instruction) {
   wave->mode &= ~(uint32_t)MODE_INDEXED_VGPRS;
 }
 
+bool index_operand(Wave *wave, Operand *operand, uint32_t index) {
+  const int64_t end = vector_registers(wave, *operand) - wave->vectors + index + operand->count;
+  if (end > wave->group->dispatch->kernel->vector_registers) {
+    fault(wave, "index %" PRIu32 " leads past the wave's registers", index);
+    return false;
+  }
+  operand->first += (uint16_t)index;
+  return true;
+}
+
 void execute_indexed(Wave *wave, const Instruction *instruction) {
   const uint32_t m0 = wave->scalars[REG_M0];
-  const int32_t registers = wave->group->dispatch->kernel->vector_registers;
   Instruction indexed = *instruction;
-  for (int32_t i = 0; i < 4; i++) {
-    Operand *operand = &indexed.operands[i];
-    if (!is_vector(*operand) || !has_bit(m0, i == 0 ? 15 : 11 + i))
-      continue;
-    operand->first += (uint16_t)bit_field(m0, 0, 8);
-    if (vector_registers(wave, *operand) - wave->vectors + operand->count > registers) {
-      fault(wave, "index %" PRIu32 " leads past the wave's registers", bit_field(m0, 0, 8));
+  for (int32_t i = 0; i < 4; i++)
+    if (is_vector(indexed.operands[i]) && has_bit(m0, i == 0 ? 15 : 11 + i) &&
+        !index_operand(wave, &indexed.operands[i], bit_field(m0, 0, 8)))
       return;
-    }
-  }
   instruction->execute(wave, &indexed);
 }
 
 static const Opcode controls[] = {
-    {"s_nop", nothing, UNIT_NOP, "s"},
-    {"s_waitcnt", wait, UNIT_WAIT, ""},
-    {"s_barrier", barrier, UNIT_BARRIER, ""},
-    {"s_endpgm", end, UNIT_END, ""},
+    {"s_nop", do_nothing, UNIT_NOP, "s"},
+    {"s_delay_alu", do_nothing, UNIT_NOP, "", TRAIT_TAKES_NO_TIME},
     {"s_branch", branch, UNIT_BRANCH, "s"},
     {"s_call_b64", call, UNIT_BRANCH, "Ss"},
     {"s_setpc_b64", set_pc, UNIT_BRANCH, "s"},
     {"s_swappc_b64", swap_pc, UNIT_BRANCH, "Ss"},
     {"s_getpc_b64", get_pc, UNIT_SALU, "S"},
-    {"s_setprio", nothing, UNIT_CONTROL, "s", TRAIT_SETS_PRIORITY},
+    {"s_setprio", do_nothing, UNIT_CONTROL, "s", TRAIT_SETS_PRIORITY},
     {"s_sleep", yield, UNIT_CONTROL, "s"},
-    {"s_wakeup", nothing, UNIT_CONTROL, ""},
+    {"s_sleep_var", yield, UNIT_CONTROL, "s"},
+    {"s_clause", do_nothing, UNIT_CONTROL, "s"},
+    {"s_version", do_nothing, UNIT_CONTROL, ""},
+    {"s_sendmsg", do_nothing, UNIT_CONTROL, ""},
+    {"s_set_inst_prefetch_distance", do_nothing, UNIT_CONTROL, "s"},
+    {"s_prefetch_inst", do_nothing, UNIT_CONTROL, "ssss"},
+    {"s_prefetch_data", do_nothing, UNIT_CONTROL, "ssss"},
+    {"s_buffer_prefetch_data", do_nothing, UNIT_CONTROL, "ssss"},
+    {"s_prefetch_inst_pc_rel", do_nothing, UNIT_CONTROL, "sss"},
+    {"s_prefetch_data_pc_rel", do_nothing, UNIT_CONTROL, "sss"},
+    {"s_wakeup", do_nothing, UNIT_CONTROL, ""},
     {"s_trap", trap, UNIT_CONTROL, "s"},
-    {"s_icache_inv", nothing, UNIT_CONTROL, ""},
-    {"s_ttracedata", nothing, UNIT_CONTROL, ""},
-    {"s_incperflevel", nothing, UNIT_CONTROL, "s"},
-    {"s_decperflevel", nothing, UNIT_CONTROL, "s"},
+    {"s_icache_inv", do_nothing, UNIT_CONTROL, ""},
+    {"s_ttracedata", do_nothing, UNIT_CONTROL, ""},
+    {"s_incperflevel", do_nothing, UNIT_CONTROL, "s"},
+    {"s_decperflevel", do_nothing, UNIT_CONTROL, "s"},
     {"s_getreg_b32", get_mode, UNIT_SALU, "Ss"},
     {"s_setreg_b32", set_mode, UNIT_SALU, "ss"},
     {"s_setreg_imm32_b32", set_mode, UNIT_SALU, "ss"},
+    {"s_round_mode", set_rounding, UNIT_SALU, "s"},
+    {"s_denorm_mode", set_denormals, UNIT_SALU, "s"},
     {"s_setvskip", set_vector_skip, UNIT_SALU, "ss"},
     {"s_set_gpr_idx_on", start_indexing, UNIT_SALU, "ss"},
     {"s_set_gpr_idx_idx", set_index, UNIT_SALU, "s"},
     {"s_set_gpr_idx_mode", set_indexed_operands, UNIT_SALU, "s"},
     {"s_set_gpr_idx_off", stop_indexing, UNIT_SALU, ""},
-    {"v_nop", nothing, UNIT_VALU, ""},
-    {"v_clrexcp", nothing, UNIT_VALU, ""},
-    {"ds_nop", nothing, UNIT_LDS, ""},
-    {"s_dcache_inv", nothing, UNIT_SMEM, ""},
-    {"s_dcache_inv_vol", nothing, UNIT_SMEM, ""},
-    {"s_dcache_wb", nothing, UNIT_SMEM, ""},
-    {"s_dcache_wb_vol", nothing, UNIT_SMEM, ""},
-    {"buffer_inv", nothing, UNIT_VMEM, ""},
-    {"buffer_wbl2", nothing, UNIT_VMEM, ""},
+    {"v_nop", do_nothing, UNIT_VALU, ""},
+    {"v_clrexcp", do_nothing, UNIT_VALU, ""},
+    {"v_pipeflush", do_nothing, UNIT_VALU, ""},
+    {"ds_nop", do_nothing, UNIT_LDS, ""},
 };
 
-/* A count at its field's maximum waits for nothing. */
-static void read_wait_counts(Instruction *instruction) {
-  const uint32_t bits = instruction->immediate;
-  const int32_t vm = (int32_t)(bit_field(bits, 0, 4) | bit_field(bits, 14, 2) << 4);
-  const int32_t lgkm = (int32_t)bit_field(bits, 8, 4);
-  instruction->waits[COUNTER_VM] = vm == 63 ? NO_WAIT : vm;
-  instruction->waits[COUNTER_LGKM] = lgkm == 15 ? NO_WAIT : lgkm;
+bool has_symbolic_operand(const char *mnemonic) {
+  static const char *const names[] = {"s_waitcnt", "s_wait_alu", "s_delay_alu", "s_sendmsg",
+                                      "s_version"};
+  return FIND_ROW(names, mnemonic) != NULL;
 }
 
-static bool bind_conditional_branch(Instruction *instruction, const char *name) {
+static bool bind_conditional_branch(const Isa *isa, Instruction *instruction, const char *name) {
   static const Opcode opcode = {"s_cbranch_", branch_if, UNIT_BRANCH, "s", TRAIT_CONDITIONAL};
   const Condition *condition = instruction->row = FIND_ROW(conditions, name);
   if (!condition)
     return false;
-  note_read(instruction, condition->tested, condition->registers, USE_MASK);
+  note_read(instruction, condition->tested, condition->tested == REG_SCC ? 1 : isa->lanes / 32,
+            USE_MASK);
   return bind_opcode(instruction, &opcode);
 }
 
 bool bind_control(const Isa *isa, Instruction *instruction) {
-  (void)isa;
   const char *name = instruction->mnemonic;
   if (take(&name, "s_cbranch_"))
-    return bind_conditional_branch(instruction, name);
+    return bind_conditional_branch(isa, instruction, name);
   if (!bind_opcode(instruction, FIND_ROW(controls, name)))
     return false;
-  if (instruction->unit == UNIT_WAIT)
-    read_wait_counts(instruction);
+  if (strcmp(name, "s_sendmsg") == 0)
+    return is_rdna(isa) && instruction->immediate == MESSAGE_DEALLOCATE_VGPRS;
   if (instruction->unit == UNIT_NOP)
     instruction->immediate &= 0xf;
   const bool names_hardware_register =

@@ -21,6 +21,8 @@ static uint32_t source_offset(const Instruction *instruction) {
       instruction->conversion.elements * element_bits(instruction->conversion.from);
   if (is_narrowing(instruction) || bits >= 32)
     return 0;
+  if (instruction->operands[1].is_high_half || modifiers[MOD_BYTE_SEL])
+    return modifiers[MOD_BYTE_SEL] ? 8 * modifiers[MOD_BYTE_SEL] : 16;
   const int32_t select = modifiers[MOD_SRC0_SEL];
   if (select != SELECT_DWORD)
     return select < SELECT_WORD_0 ? 8 * (select - SELECT_BYTE_0) : 16 * (select - SELECT_WORD_0);
@@ -50,8 +52,8 @@ static double read_element(const Wave *wave, const Instruction *instruction, uin
   const uint32_t bits = element_bits(type);
   const uint32_t at = source_offset(instruction) + element / operands * bits;
   const ValueType constant_type = type == MATRIX_F16 ? F16 : type == MATRIX_BF16 ? BF16 : U32;
-  float value = decode_element(wave->group->dispatch->object->isa, type,
-                               read_bits(wave, operand, constant_type, lane, at, bits));
+  float value =
+      decode_element(wave->isa, type, read_bits(wave, operand, constant_type, lane, at, bits));
   if (type == MATRIX_F32 && !(wave->mode & MODE_F32_DENORMALS_IN))
     value = flush_f32(value);
   if (operand.absolute)
@@ -69,7 +71,7 @@ static double read_factor(const Wave *wave, const Instruction *instruction, uint
 }
 
 static void convert(Wave *wave, const Instruction *instruction) {
-  const Isa *isa = wave->group->dispatch->object->isa;
+  const Isa *isa = wave->isa;
   const MatrixType type = instruction->conversion.to;
   const uint32_t bits = element_bits(type);
   const int32_t registers = instruction->operands[0].count;
@@ -88,7 +90,6 @@ static void convert(Wave *wave, const Instruction *instruction) {
 }
 
 bool bind_conversion(const Isa *isa, Instruction *instruction) {
-  (void)isa;
   const char *name = instruction->mnemonic;
   if (!take(&name, "v_cvt_"))
     return false;
@@ -112,6 +113,8 @@ bool bind_conversion(const Isa *isa, Instruction *instruction) {
   note_exec_read(instruction);
   instruction->execute = convert;
   instruction->unit = UNIT_VALU;
+  if (is_rdna(isa) && is_narrowing(instruction))
+    instruction->traits |= TRAIT_KEEPS_HALF;
   if (result_offset(instruction))
     instruction->traits |= TRAIT_SHIFTED_RESULT;
   return true;

@@ -5,6 +5,8 @@
 
 int32_t dpp_source_lane(int32_t control, int32_t lane) {
   const int32_t row = lane & ~15, column = lane & 15, count = control & 15;
+  if (control >= DPP_ANY_OF_8)
+    return (lane & ~7) | (control >> 3 * (lane & 7) & 7);
   if (control < DPP_ROW_SHL)
     return (lane & ~3) | (control >> 2 * (lane & 3) & 3);
   switch (control - count) {
@@ -16,6 +18,8 @@ int32_t dpp_source_lane(int32_t control, int32_t lane) {
     return row | ((column - count) & 15);
   case DPP_ROW_NEWBCAST:
     return row | count;
+  case DPP_ROW_XMASK:
+    return lane ^ count;
   default:
     break;
   }
@@ -46,7 +50,7 @@ static Lanes *operand_lanes(const Wave *wave, const Instruction *instruction, in
 }
 
 static uint32_t lane_value(const Wave *wave, Operand operand, uint64_t lane) {
-  return is_vector(operand) ? vector_registers(wave, operand)->u[lane % LANES]
+  return is_vector(operand) ? vector_registers(wave, operand)->u[lane % wave->isa->lanes]
                             : (uint32_t)scalar_value(wave, operand, U32);
 }
 
@@ -61,7 +65,7 @@ static void read_first_lane(Wave *wave, const Instruction *instruction) {
 }
 
 static void write_lane(Wave *wave, const Instruction *instruction) {
-  const uint64_t lane = scalar_value(wave, instruction->operands[2], U32) % LANES;
+  const uint64_t lane = scalar_value(wave, instruction->operands[2], U32) % wave->isa->lanes;
   operand_lanes(wave, instruction, 0)->u[lane] = lane_value(wave, instruction->operands[1], lane);
 }
 
@@ -70,6 +74,64 @@ static void swap_registers(Wave *wave, const Instruction *instruction) {
   const Lanes old_first = *first, old_second = *second;
   write_lanes(first, &old_second, exec_mask(wave));
   write_lanes(second, &old_first, exec_mask(wave));
+}
+
+static void swap_halves(Wave *wave, const Instruction *instruction) {
+  Lanes *first = operand_lanes(wave, instruction, 0), *second = operand_lanes(wave, instruction, 1);
+  const uint32_t in_first = instruction->operands[0].is_high_half ? 16 : 0;
+  const uint32_t in_second = instruction->operands[1].is_high_half ? 16 : 0;
+  FOR_LANES_IN (lane, exec_mask(wave)) {
+    const uint32_t old_first = first->u[lane];
+    first->u[lane] = with_field(old_first, in_first, 16, second->u[lane] >> in_second);
+    second->u[lane] = with_field(second->u[lane], in_second, 16, old_first >> in_first);
+  }
+}
+
+static void move_indexed(Wave *wave, const Instruction *instruction, uint32_t to_index,
+                         uint32_t from_index) {
+  Operand to = instruction->operands[0], from = instruction->operands[1];
+  if (index_operand(wave, &to, to_index) &&
+      (!is_vector(from) || index_operand(wave, &from, from_index)))
+    FOR_LANES_IN (lane, exec_mask(wave))
+      vector_registers(wave, to)->u[lane] = lane_value(wave, from, lane);
+}
+
+static void move_to_indexed(Wave *wave, const Instruction *instruction) {
+  move_indexed(wave, instruction, wave->scalars[REG_M0], 0);
+}
+static void move_from_indexed(Wave *wave, const Instruction *instruction) {
+  move_indexed(wave, instruction, 0, wave->scalars[REG_M0]);
+}
+static void move_both_indexed(Wave *wave, const Instruction *instruction) {
+  move_indexed(wave, instruction, wave->scalars[REG_M0], wave->scalars[REG_M0]);
+}
+
+/* Each lane picks one of its own row of 16, or of the other row. Two scalars hold a choice for each
+ * column, or a vector one for each lane. op_sel says what a lane that EXEC has off gives. */
+static void permute_rows(Wave *wave, const Instruction *instruction, uint32_t other_row) {
+  const Operand *operands = instruction->operands;
+  const bool fetches_inactive = has_bit(instruction->modifiers[MOD_OP_SEL], 0);
+  const bool zeroes_inactive = has_bit(instruction->modifiers[MOD_OP_SEL], 1);
+  const LaneMask exec = exec_mask(wave);
+  const Lanes from = *operand_lanes(wave, instruction, 1);
+  Lanes *to = operand_lanes(wave, instruction, 0);
+  FOR_LANES_IN (lane, exec) {
+    const uint32_t choice =
+        is_vector(operands[2]) ? lane_value(wave, operands[2], lane)
+                               : lane_value(wave, operands[2 + lane / 8 % 2], lane) >> lane % 8 * 4;
+    const uint32_t source = ((lane & 16) ^ other_row) | choice % 16;
+    if (fetches_inactive || has_bit(exec, source))
+      to->u[lane] = from.u[source];
+    else if (zeroes_inactive)
+      to->u[lane] = 0;
+  }
+}
+
+static void permute_in_rows(Wave *wave, const Instruction *instruction) {
+  permute_rows(wave, instruction, 0);
+}
+static void permute_across_rows(Wave *wave, const Instruction *instruction) {
+  permute_rows(wave, instruction, 16);
 }
 
 /* With rows of `width` lanes, the first register's odd rows trade with the second's even rows. */
@@ -110,7 +172,7 @@ static void move_pair(Wave *wave, const Instruction *instruction) {
 
 static uint32_t addressed_lane(const Wave *wave, const Instruction *instruction, uint64_t lane) {
   const uint32_t address = operand_lanes(wave, instruction, 1)->u[lane];
-  return (address + instruction->modifiers[MOD_OFFSET]) / 4 % LANES;
+  return (address + instruction->modifiers[MOD_OFFSET]) / 4 % wave->isa->lanes;
 }
 
 static uint32_t swizzled_lane(const Wave *wave, const Instruction *instruction, uint64_t lane) {
@@ -126,25 +188,29 @@ static uint32_t swizzled_lane(const Wave *wave, const Instruction *instruction, 
   return half | (((at & mask) | middle) ^ bit_field(pattern, 10, 5));
 }
 
-/* A lane that EXEC has off gives zero. */
-static void pull(Wave *wave, const Instruction *instruction,
+/* A lane that is not among the `givers` gives zero. */
+static void pull(Wave *wave, const Instruction *instruction, LaneMask givers,
                  uint32_t source_lane(const Wave *, const Instruction *, uint64_t)) {
   const LaneMask exec = exec_mask(wave);
   const Lanes *from = operand_lanes(wave, instruction, instruction->operand_count - 1);
   Lanes result = {0};
   FOR_LANES_IN (lane, exec) {
     const uint32_t source = source_lane(wave, instruction, lane);
-    result.u[lane] = has_bit(exec, source) ? from->u[source] : 0;
+    result.u[lane] = has_bit(givers, source) ? from->u[source] : 0;
   }
   write_lanes(operand_lanes(wave, instruction, 0), &result, exec);
 }
 
 static void permute_backward(Wave *wave, const Instruction *instruction) {
-  pull(wave, instruction, addressed_lane);
+  pull(wave, instruction, exec_mask(wave), addressed_lane);
+}
+
+static void permute_backward_from_all(Wave *wave, const Instruction *instruction) {
+  pull(wave, instruction, ALL_LANES, addressed_lane);
 }
 
 static void swizzle(Wave *wave, const Instruction *instruction) {
-  pull(wave, instruction, swizzled_lane);
+  pull(wave, instruction, exec_mask(wave), swizzled_lane);
 }
 
 static void permute_forward(Wave *wave, const Instruction *instruction) {
@@ -160,10 +226,20 @@ static const Opcode cross_lane_ops[] = {
     {"v_readfirstlane_b32", read_first_lane, UNIT_VALU, "Sr", TRAIT_LANE_ACCESS},
     {"v_writelane_b32", write_lane, UNIT_VALU, "Vsl", TRAIT_LANE_ACCESS},
     {"v_swap_b32", swap_registers, UNIT_VALU, "VV"},
+    {"v_swap_b16", swap_halves, UNIT_VALU, "VV"},
+    {"v_movreld_b32", move_to_indexed, UNIT_VALU, "Vr"},
+    {"v_movrels_b32", move_from_indexed, UNIT_VALU, "Vv"},
+    {"v_movrelsd_b32", move_both_indexed, UNIT_VALU, "Vv"},
+    {"v_permlane16_b32", permute_in_rows, UNIT_VALU, "Vvss", TRAIT_PERMUTES},
+    {"v_permlanex16_b32", permute_across_rows, UNIT_VALU, "Vvss", TRAIT_PERMUTES},
+    {"v_permlane16_var_b32", permute_in_rows, UNIT_VALU, "Vvv", TRAIT_PERMUTES},
+    {"v_permlanex16_var_b32", permute_across_rows, UNIT_VALU, "Vvv", TRAIT_PERMUTES},
+    {"v_permlane64_b32", do_nothing, UNIT_VALU, "vv"}, /* in a wave of 32 */
     {"v_permlane16_swap_b32", swap_16, UNIT_VALU, "VV", TRAIT_LANE_SWAP},
     {"v_permlane32_swap_b32", swap_32, UNIT_VALU, "VV", TRAIT_LANE_SWAP},
     {"v_pk_mov_b32", move_pair, UNIT_VALU, "Vrr"},
     {"ds_bpermute_b32", permute_backward, UNIT_LDS, "Vvv"},
+    {"ds_bpermute_fi_b32", permute_backward_from_all, UNIT_LDS, "Vvv"},
     {"ds_permute_b32", permute_forward, UNIT_LDS, "Vvv"},
     {"ds_swizzle_b32", swizzle, UNIT_LDS, "Vv"},
 };
@@ -175,6 +251,8 @@ bool bind_cross_lane(const Isa *isa, Instruction *instruction) {
     return false;
   if (strcmp(op->roles, "VV") == 0) /* a swap reads what it writes */
     bind_operands(instruction, "vv");
+  if (strncmp(op->name, "v_movrel", strlen("v_movrel")) == 0)
+    note_read(instruction, REG_M0, 1, USE_DATA);
   note_exec_read(instruction);
   instruction->access_bytes = op->unit == UNIT_LDS ? 4 : 0;
   return true;

@@ -10,7 +10,8 @@ static const struct {
     [MATRIX_F64] = {"f64", 64}, [MATRIX_F32] = {"f32", 32},   [MATRIX_XF32] = {"xf32", 32},
     [MATRIX_F16] = {"f16", 16}, [MATRIX_BF16] = {"bf16", 16}, [MATRIX_I8] = {"i8", 8},
     [MATRIX_FP8] = {"fp8", 8},  [MATRIX_BF8] = {"bf8", 8},    [MATRIX_FP6] = {"fp6", 6},
-    [MATRIX_BF6] = {"bf6", 6},  [MATRIX_FP4] = {"fp4", 4},
+    [MATRIX_BF6] = {"bf6", 6},  [MATRIX_FP4] = {"fp4", 4},    [MATRIX_IU8] = {"iu8", 8},
+    [MATRIX_IU4] = {"iu4", 4},
 };
 
 bool take_element_type(const char **text, MatrixType *type) {

@@ -34,6 +34,13 @@ void append_operand(Instruction *instruction, Operand operand) {
     instruction->operands[instruction->operand_count++] = operand;
 }
 
+void prepend_operand(Instruction *instruction, Operand operand) {
+  Operand *operands = instruction->operands;
+  append_operand(instruction, operand);
+  memmove(operands + 1, operands, (MAX_OPERANDS - 1) * sizeof *operands);
+  operands[0] = operand;
+}
+
 static bool suits_role(Operand operand, char role) {
   switch (role) {
   case 'V':
@@ -43,7 +50,7 @@ static bool suits_role(Operand operand, char role) {
   case 'o':
     return is_vector(operand) || operand.kind == OPERAND_OFF;
   case 'S':
-    return operand.kind == OPERAND_REGISTER && !is_vector(operand);
+    return operand.kind == OPERAND_REGISTER ? !is_vector(operand) : operand.first == REG_NULL;
   case 'r':
   case 'a':
     return true;

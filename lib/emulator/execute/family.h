@@ -7,8 +7,14 @@
 /* Completes a parsed instruction, if it is the family's. Else false, and the copy is spoilt. */
 typedef bool Bind(const Isa *isa, Instruction *instruction);
 
-Bind bind_control, bind_scalar, bind_scalar_memory, bind_vector, bind_cross_lane, bind_conversion,
-    bind_matrix, bind_lds, bind_vector_memory;
+Bind bind_control, bind_synchronisation, bind_scalar, bind_scalar_memory, bind_vector,
+    bind_cross_lane, bind_conversion, bind_matrix, bind_wmma, bind_lds, bind_vector_memory;
+
+/* Makes one instruction of the two halves of a v_dual_* pair, if both are bound. */
+bool bind_partner(Instruction *instruction, const Instruction *partner);
+
+/* Whether its operand prints as words, such as vmcnt(0). Its bits are then read instead. */
+bool has_symbolic_operand(const char *mnemonic);
 
 /* Moves past `prefix` if the text starts with it. */
 static inline bool take(const char **text, const char *prefix) {
@@ -40,13 +46,21 @@ typedef struct {
   uint32_t traits;
 } Opcode;
 
+Execute do_nothing;
+
 /* False if `opcode` is null. */
 bool bind_opcode(Instruction *instruction, const Opcode *opcode);
 
 /* For registers that the text leaves out. */
 void append_operand(Instruction *instruction, Operand operand);
+void prepend_operand(Instruction *instruction, Operand operand);
 void note_read(Instruction *instruction, int32_t first, int32_t count, Use use);
 void note_write(Instruction *instruction, int32_t first, int32_t count);
+
+/* VCC or EXEC, as wide as the chip's waves. */
+static inline Operand mask_operand(const Isa *isa, uint16_t first) {
+  return (Operand){OPERAND_REGISTER, first, (uint16_t)(isa->lanes / 32)};
+}
 
 static inline void note_exec_read(Instruction *instruction) {
   note_read(instruction, REG_EXEC, 2, USE_MASK);
@@ -105,12 +119,17 @@ enum {
   DPP_ROW_BCAST15 = 0x142,
   DPP_ROW_BCAST31 = 0x143,
   DPP_ROW_NEWBCAST = 0x150,
+  DPP_ROW_XMASK = 0x160,
+  DPP_ANY_OF_8 = 1 << 24, /* plus three bits for each of eight lanes */
 };
 
 /* Branches. */
 bool is_relative_branch(const Instruction *instruction);
 uint64_t branch_address(const Instruction *instruction);
 void jump_to_address(Wave *wave, uint64_t address);
+
+/* Moves a vector operand up by `index` registers. False, after a fault, if it leaves the wave's. */
+bool index_operand(Wave *wave, Operand *operand, uint32_t index);
 
 /* Runs a VALU instruction between s_set_gpr_idx_on and s_set_gpr_idx_off. */
 Execute execute_indexed;

@@ -53,12 +53,18 @@ static const Transfer lds_transfers[] = {
     {"cmpst_b64", UPDATE, 8, 0, ATOMIC_COMPARE_STORE},
     {"cmpst_f32", UPDATE, 4, 0, ATOMIC_COMPARE_STORE_F},
     {"cmpst_f64", UPDATE, 8, 0, ATOMIC_COMPARE_STORE_F},
+    {"cmpstore_b32", UPDATE, 4, 0, ATOMIC_COMPARE_SWAP},
+    {"cmpstore_b64", UPDATE, 8, 0, ATOMIC_COMPARE_SWAP},
+    {"cmpstore_f32", UPDATE, 4, 0, ATOMIC_COMPARE_SWAP_F},
+    {"cmpstore_f64", UPDATE, 8, 0, ATOMIC_COMPARE_SWAP_F},
     {"add_u32", UPDATE, 4, 0, ATOMIC_ADD},
     {"add_u64", UPDATE, 8, 0, ATOMIC_ADD},
     {"sub_u32", UPDATE, 4, 0, ATOMIC_SUBTRACT},
     {"sub_u64", UPDATE, 8, 0, ATOMIC_SUBTRACT},
     {"rsub_u32", UPDATE, 4, 0, ATOMIC_SUBTRACT_FROM},
     {"rsub_u64", UPDATE, 8, 0, ATOMIC_SUBTRACT_FROM},
+    {"sub_clamp_u32", UPDATE, 4, 0, ATOMIC_SUBTRACT_OR_ZERO},
+    {"cond_sub_u32", UPDATE, 4, 0, ATOMIC_SUBTRACT_OR_KEEP},
     {"inc_u32", UPDATE, 4, 0, ATOMIC_INCREMENT},
     {"inc_u64", UPDATE, 8, 0, ATOMIC_INCREMENT},
     {"dec_u32", UPDATE, 4, 0, ATOMIC_DECREMENT},
@@ -148,7 +154,7 @@ static void run_lds(Wave *wave, const Instruction *instruction) {
     if (transfer->atomic)
       update_lanes(transfer, &places, data[0], data[1], result);
     else if (result)
-      load_lanes(transfer, &places, result + part * transfer->bytes / 4);
+      load_lanes(instruction, &places, result + part * transfer->bytes / 4);
     else
       store_lanes(transfer, &places, data[part]);
     end_lds_access(wave);
@@ -183,7 +189,7 @@ static void run_transposed_read(Wave *wave, const Instruction *instruction) {
   places.lanes = ALL_LANES;
   place_in_lds(wave, ALL_LANES, 0, transfer->bytes, &places);
   Lanes rows[3], *to = vector_registers(wave, instruction->operands[0]);
-  load_lanes(transfer, &places, rows);
+  load_lanes(instruction, &places, rows);
   const uint32_t bits = instruction->variant;
   if (bits == 16) /* with constants, for speed */
     transpose(rows, 4, 16, to);
@@ -216,7 +222,7 @@ void copy_to_lds(Wave *wave, const Transfer *transfer, const Places *from) {
   Landing *landing = &wave->landings[lands_late ? wave->landings_begun++ % MAX_LANDINGS : 0];
   landing->ticket = wave->issued[STREAM_VM] + 1;
   landing->registers = (transfer->bytes + 3) / 4;
-  load_lanes(transfer, from, landing->data);
+  load_lanes(wave->current, from, landing->data);
 
   const uint32_t base =
       bit_field(wave->scalars[REG_M0], 0, 18) + wave->current->modifiers[MOD_OFFSET];
@@ -233,16 +239,16 @@ void copy_to_lds(Wave *wave, const Transfer *transfer, const Places *from) {
 static const char *lds_roles(const Transfer *transfer, bool returns) {
   if (transfer->flags & BY_LANE)
     return returns ? "V" : "v";
-  const bool has_two = (transfer->traits == STORE && transfer->flags & TWO_PARTS) ||
-                       transfer->atomic == ATOMIC_COMPARE_STORE ||
-                       transfer->atomic == ATOMIC_COMPARE_STORE_F ||
-                       transfer->atomic == ATOMIC_MASK_OR;
+  const bool has_two =
+      (transfer->traits == STORE && transfer->flags & TWO_PARTS) ||
+      transfer->atomic == ATOMIC_COMPARE_SWAP || transfer->atomic == ATOMIC_COMPARE_SWAP_F ||
+      transfer->atomic == ATOMIC_COMPARE_STORE || transfer->atomic == ATOMIC_COMPARE_STORE_F ||
+      transfer->atomic == ATOMIC_MASK_OR;
   const char *roles = !(transfer->traits & STORE) ? "Vv" : has_two ? "Vvvv" : "Vvv";
   return roles + !returns;
 }
 
 bool bind_lds(const Isa *isa, Instruction *instruction) {
-  (void)isa;
   const char *name = instruction->mnemonic;
   if (!take(&name, "ds_"))
     return false;
@@ -255,10 +261,7 @@ bool bind_lds(const Isa *isa, Instruction *instruction) {
   note_exec_read(instruction);
   if (transfer->flags & BY_LANE)
     note_read(instruction, REG_M0, 1, USE_EARLY_M0);
-  instruction->row = transfer;
-  instruction->unit = UNIT_LDS;
-  instruction->traits = transfer->traits;
-  instruction->access_bytes = transfer->bytes;
+  bind_transfer(isa, instruction, transfer, UNIT_LDS);
   instruction->execute = run_lds;
   if (has_trait(instruction, TRAIT_TRANSPOSED)) {
     instruction->execute = run_transposed_read;

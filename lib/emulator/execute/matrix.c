@@ -7,14 +7,14 @@
  *
  * No source gives the order or width of the hardware's sum. Here the products are summed in the
  * result's type, and C is added last. */
-#include "emulator/execute/elements.h"
+#include "emulator/execute/matrix.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { MAX_ITEMS = 32, SCALE_BLOCK = 32, RUN = 4, STRIP = 16 };
 
-enum { A = 1, B = 2, C = 3, FIRST_SCALE = 4 }; /* operands */
+enum { FIRST_SCALE = C + 1 }; /* an operand */
 
 static int32_t items_per_lane(const MatrixShape *shape) {
   return shape->n * shape->k * shape->blocks / LANES;
@@ -70,6 +70,14 @@ static int32_t broadcast_lane(const int32_t *modifiers, int32_t operand, int32_t
   return pattern < 3 ? lane % 32 + 32 * (pattern - 1) : lane % 16 + 16 * (pattern - 4);
 }
 
+/* gfx90a takes 16-bit denormals for zero. */
+static void flush_items(MatrixType type, int32_t count, Lanes *items) {
+  const float smallest_normal = type == MATRIX_F16 ? 0x1p-14f : 0x1p-126f;
+  for (int32_t item = 0; item < count; item++)
+    FOR_EACH_LANE (lane)
+      items[item].f[lane] = fabsf(items[item].f[lane]) < smallest_normal ? 0 : items[item].f[lane];
+}
+
 static void unpack(const Wave *wave, const Instruction *instruction, int32_t operand,
                    Lanes *items) {
   const MatrixShape *shape = &instruction->matrix;
@@ -79,8 +87,9 @@ static void unpack(const Wave *wave, const Instruction *instruction, int32_t ope
   if (element_bits(type) > 8)
     unpack_wide(registers, type, count, items);
   else
-    unpack_narrow(narrow_values(wave->group->dispatch->object->isa, type), registers,
-                  element_bits(type), count, items);
+    unpack_narrow(narrow_values(wave->isa, type), registers, element_bits(type), count, items);
+  if (element_bits(type) == 16 && wave->isa->generation == CDNA2)
+    flush_items(type, count, items);
 
   if (has_mixed_formats(instruction)) {
     if (element_bits(type) == 8)
@@ -96,15 +105,8 @@ static void unpack(const Wave *wave, const Instruction *instruction, int32_t ope
 
 /* ---- Products ---- */
 
-/* Where the run of rows from `row` lies among D's registers, counted in lanes. */
-static int32_t run_place(int32_t n, int32_t block, int32_t row, int32_t rows_in_run) {
-  const int32_t run = (block * n + row) / rows_in_run, groups = LANES / n;
-  return run / groups * rows_in_run * LANES + run % groups * n;
-}
-
-/* sums[i][j] = sum over k < depth of a[k * stride + i] * b[k * stride + j], for n of 16 or 32. */
-VECTORISED static void multiply(const float *restrict a, const float *restrict b, int32_t n,
-                                int32_t depth, int32_t stride, float *restrict sums) {
+VECTORISED void multiply_matrices(const float *restrict a, const float *restrict b, int32_t n,
+                                  int32_t depth, int32_t stride, float *restrict sums) {
   for (int32_t row = 0; row < n; row += RUN)
     for (int32_t column = 0; column < n; column += STRIP) {
       float tile[RUN][STRIP] = {0};
@@ -117,7 +119,7 @@ VECTORISED static void multiply(const float *restrict a, const float *restrict b
               tile[i][half + j] = fmaf(a[k * stride + row + i], b[k * stride + column + half + j],
                                        tile[i][half + j]);
       for (int32_t i = 0; i < RUN; i++)
-        memcpy(&sums[run_place(n, 0, row, RUN) + i * LANES + column], tile[i], sizeof tile[i]);
+        memcpy(&sums[row_place(n, 0, row) + i * LANES + column], tile[i], sizeof tile[i]);
     }
 }
 
@@ -129,7 +131,7 @@ static void multiply_blocks(const MatrixShape *shape, const Lanes *a, const Lane
         float sum = 0;
         for (int32_t k = 0; k < shape->k; k++)
           sum = fmaf(a[k].f[block * n + i], b[k].f[block * n + j], sum);
-        sums[run_place(n, block, i, RUN) + i % RUN * LANES + j] = sum;
+        sums[row_place(n, block, i) + j] = sum;
       }
 }
 
@@ -156,9 +158,9 @@ static void multiply_scaled(const Wave *wave, const Instruction *instruction, co
   memset(sums, 0, sizeof *sums * n * n);
   for (int32_t group = 0; group < LANES; group += n) {
     float part[32 * 32];
-    multiply(a + group, b + group, n, SCALE_BLOCK, LANES, part);
+    multiply_matrices(a + group, b + group, n, SCALE_BLOCK, LANES, part);
     for (int32_t i = 0; i < n; i++) {
-      const int32_t at = run_place(n, 0, i, RUN) + i % RUN * LANES;
+      const int32_t at = row_place(n, 0, i);
       for (int32_t j = 0; j < n; j++)
         sums[at + j] += (float)(part[at + j] * a_scales[group + i] * b_scales[group + j]);
     }
@@ -193,7 +195,7 @@ static void run_matrix(Wave *wave, const Instruction *instruction) {
   else if (instruction->operand_count > FIRST_SCALE)
     multiply_scaled(wave, instruction, a.values, b.values, sums.values);
   else /* Taking each group of each item as the next k permutes A and B alike. */
-    multiply(a.values, b.values, shape->n, shape->k, shape->n, sums.values);
+    multiply_matrices(a.values, b.values, shape->n, shape->k, shape->n, sums.values);
 
   const Operand c = instruction->operands[C], d = instruction->operands[0];
   const uint32_t constant_bits = is_vector(c) ? 0 : (uint32_t)scalar_value(wave, c, F32);
@@ -232,7 +234,7 @@ static void run_matrix_f64(Wave *wave, const Instruction *instruction) {
   memcpy(vector_registers(wave, d), &result, d.count * sizeof(Lanes));
 }
 
-/* ---- Binding: v_mfma_[scale_]RESULT_NxNxK_[BLOCKSb_]A[_B] ---- */
+/* ---- Binding: v_mfma_[scale_]RESULT_SHAPE ---- */
 
 static int32_t take_number(const char **text, const char *after) {
   char *end;
@@ -255,16 +257,28 @@ static bool take_input_types(const char *name, Instruction *instruction) {
   if (!take_element_type(&name, &shape->a))
     return false;
   shape->b = shape->a;
-  return !*name || (take(&name, "_") && take_element_type(&name, &shape->b));
+  return !*name || take(&name, "_1k") || (take(&name, "_") && take_element_type(&name, &shape->b));
+}
+
+bool take_shape(const char *name, Instruction *instruction) {
+  MatrixShape *shape = &instruction->matrix;
+  shape->n = take_number(&name, "x");
+  if (!shape->n || take_number(&name, "x") != shape->n)
+    return false;
+  shape->k = take_number(&name, "");
+  take(&name, "_");
+  take_number(&name, "b_"); /* older chips leave it out, so the result's size must tell */
+  return take_input_types(name, instruction);
 }
 
 static int32_t count_passes(const Isa *isa, const Instruction *instruction) {
   const MatrixShape *shape = &instruction->matrix;
   if (shape->a == MATRIX_F64)
-    return isa->f64_matrix_passes / (shape->blocks > 1 ? 2 : 1);
+    return (isa->generation == CDNA4 ? 16 : 8) / (shape->blocks > 1 ? 2 : 1);
   const bool has_8_bits = element_bits(shape->a) == 8 || element_bits(shape->b) == 8;
-  const bool is_half_rate =
-      shape->blocks > 1 || shape->a == MATRIX_F32 || (has_mixed_formats(instruction) && has_8_bits);
+  const bool is_half_rate = isa->generation < CDNA3 || shape->blocks > 1 ||
+                            shape->a == MATRIX_F32 ||
+                            (has_mixed_formats(instruction) && has_8_bits);
   return shape->n / (is_half_rate ? 2 : 4);
 }
 
@@ -276,15 +290,10 @@ bool bind_matrix(const Isa *isa, Instruction *instruction) {
   if (!take(&name, "f32_") && !take(&name, "i32_") && !take(&name, "f64_"))
     return false;
   MatrixShape *shape = &instruction->matrix;
-  shape->n = take_number(&name, "x");
-  if (!shape->n || take_number(&name, "x") != shape->n)
+  if (!take_shape(name, instruction) || !bind_operands(instruction, is_scaled ? "Vvvarr" : "Vvva"))
     return false;
-  shape->k = take_number(&name, "_");
-  const int32_t blocks = take_number(&name, "b_");
-  shape->blocks = blocks ? blocks : 1;
-  if (!take_input_types(name, instruction) ||
-      !bind_operands(instruction, is_scaled ? "Vvvarr" : "Vvva"))
-    return false;
+  const int32_t results = instruction->operands[0].count * LANES / (shape->a == MATRIX_F64 ? 2 : 1);
+  shape->blocks = results / (shape->n * shape->n);
   note_exec_read(instruction);
   shape->passes = count_passes(isa, instruction);
   instruction->unit = UNIT_MATRIX;

@@ -64,6 +64,8 @@ OPERATION(add_with_carry, with_carry(s, s->a + s->b + s->scc));
 OPERATION(subtract_with_borrow, with_carry(s, s->a - s->b - s->scc));
 OPERATION(add_signed, with_overflow(s, s->a + s->b));
 OPERATION(subtract_signed, with_overflow(s, s->a - s->b));
+OPERATION(add, s->a + s->b);
+OPERATION(subtract, s->a - s->b);
 OPERATION(add_twice, with_carry(s, 2 * s->a + s->b));
 OPERATION(add_4_times, with_carry(s, 4 * s->a + s->b));
 OPERATION(add_8_times, with_carry(s, 8 * s->a + s->b));
@@ -104,6 +106,7 @@ OPERATION(whole_quads, repeat_bits(quad_mask(s), 4));
 OPERATION(double_bits, repeat_bits(s->a, 2));
 OPERATION(pack_low_low, (s->a & 0xffff) | s->b << 16);
 OPERATION(pack_low_high, (s->a & 0xffff) | (s->b & 0xffff0000));
+OPERATION(pack_high_low, s->a >> 16 | s->b << 16);
 OPERATION(pack_high_high, s->a >> 16 | (s->b & 0xffff0000));
 OPERATION(bit_is_set, has_bit(s->a, bit_index(s, s->b)));
 OPERATION(bit_is_clear, !bit_is_set(s));
@@ -143,11 +146,14 @@ static const ScalarOp scalar_ops[] = {
     {"add_i32", add_signed, I32, I32, I32, SETS_SCC},
     {"addk_i32", add_signed, I32, I16, I32, SETS_SCC | ACCUMULATES},
     {"sub_i32", subtract_signed, I32, I32, I32, SETS_SCC},
+    {"add_u64", add, U64, U64, U64},
+    {"sub_u64", subtract, U64, U64, U64},
     {"lshl1_add_u32", add_twice, U32, U32, U32, SETS_SCC},
     {"lshl2_add_u32", add_4_times, U32, U32, U32, SETS_SCC},
     {"lshl3_add_u32", add_8_times, U32, U32, U32, SETS_SCC},
     {"lshl4_add_u32", add_16_times, U32, U32, U32, SETS_SCC},
     {"mul_i32", multiply, I32, I32, I32},
+    {"mul_u64", multiply, U64, U64, U64},
     {"mulk_i32", multiply, I32, I16, I32, ACCUMULATES},
     {"mul_hi_u32", multiply_high, U32, U32, U32},
     {"mul_hi_i32", multiply_high, I32, I32, I32},
@@ -175,17 +181,29 @@ static const ScalarOp scalar_ops[] = {
     {"nor_b64", bits_nor, U64, U64, U64, TESTS_RESULT},
     {"xnor_b32", bits_xnor, U32, U32, U32, TESTS_RESULT},
     {"xnor_b64", bits_xnor, U64, U64, U64, TESTS_RESULT},
+    {"and_saveexec_b32", bits_and, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"and_saveexec_b64", bits_and, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"or_saveexec_b32", bits_or, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"or_saveexec_b64", bits_or, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"xor_saveexec_b32", bits_xor, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"xor_saveexec_b64", bits_xor, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"andn1_saveexec_b32", bits_andn1, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"andn1_saveexec_b64", bits_andn1, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"andn2_saveexec_b32", bits_andn2, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"andn2_saveexec_b64", bits_andn2, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"orn1_saveexec_b32", bits_orn1, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"orn1_saveexec_b64", bits_orn1, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"orn2_saveexec_b32", bits_orn2, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"orn2_saveexec_b64", bits_orn2, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"nand_saveexec_b32", bits_nand, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"nand_saveexec_b64", bits_nand, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"nor_saveexec_b32", bits_nor, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"nor_saveexec_b64", bits_nor, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"xnor_saveexec_b32", bits_xnor, U32, U32, U32, EXEC_FLAGS | SAVES_EXEC},
     {"xnor_saveexec_b64", bits_xnor, U64, U64, U64, EXEC_FLAGS | SAVES_EXEC},
+    {"andn1_wrexec_b32", bits_andn1, U32, U32, U32, EXEC_FLAGS},
     {"andn1_wrexec_b64", bits_andn1, U64, U64, U64, EXEC_FLAGS},
+    {"andn2_wrexec_b32", bits_andn2, U32, U32, U32, EXEC_FLAGS},
     {"andn2_wrexec_b64", bits_andn2, U64, U64, U64, EXEC_FLAGS},
     {"lshl_b32", shift_left, U32, U32, U32, TESTS_RESULT},
     {"lshl_b64", shift_left, U64, U64, U32, TESTS_RESULT},
@@ -226,6 +244,7 @@ static const ScalarOp scalar_ops[] = {
     {"bitreplicate_b64_b32", double_bits, U64, U32},
     {"pack_ll_b32_b16", pack_low_low, U32, U32, U32},
     {"pack_lh_b32_b16", pack_low_high, U32, U32, U32},
+    {"pack_hl_b32_b16", pack_high_low, U32, U32, U32},
     {"pack_hh_b32_b16", pack_high_high, U32, U32, U32},
     {"bitcmp0_b32", bit_is_clear, NONE, U32, U32, TESTS_RESULT},
     {"bitcmp0_b64", bit_is_clear, NONE, U64, U32, TESTS_RESULT},
@@ -264,7 +283,7 @@ static void run_scalar(Wave *wave, const Instruction *instruction) {
   const uint64_t result = op->operation(&s) & low_bits(s.bits);
   wave->scalars[REG_SCC] = op->flags & TESTS_RESULT ? result != 0 : s.scc;
   if (op->flags & ON_EXEC)
-    set_scalar_pair(wave, REG_EXEC, result);
+    write_scalar(wave, sources[1], result);
   if (op->result != NONE)
     write_scalar(wave, destination, op->flags & SAVES_EXEC ? s.b : result);
 }
@@ -297,7 +316,7 @@ bool bind_scalar(const Isa *isa, Instruction *instruction) {
   if (!take(&name, "s_"))
     return false;
   instruction->unit = UNIT_SALU;
-  if (take(&name, "movrel")) {
+  if (take(&name, "movrel") && !take(&name, "sd")) {
     instruction->execute = move_relative;
     instruction->variant = *name == 's';
     note_read(instruction, REG_M0, 1, USE_EARLY_M0);
@@ -312,8 +331,9 @@ bool bind_scalar(const Isa *isa, Instruction *instruction) {
   if (op->flags & ACCUMULATES)
     append_operand(instruction, destination);
   if (op->flags & ON_EXEC) {
-    append_operand(instruction, (Operand){OPERAND_REGISTER, REG_EXEC, 2});
-    note_write(instruction, REG_EXEC, 2);
+    const Operand exec = {OPERAND_REGISTER, REG_EXEC, (uint16_t)(type_bits(op->b) / 32)};
+    append_operand(instruction, exec);
+    note_write(instruction, exec.first, exec.count);
   }
   if (op->flags & READS_OLD)
     note_read(instruction, destination.first, destination.count, USE_DATA);

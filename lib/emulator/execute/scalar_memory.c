@@ -1,24 +1,28 @@
 /* Scalar loads, stores and atomics, and the clocks that share their counter. */
 #include "emulator/execute/transfer.h"
 
+#include "support/integers.h"
+
 enum { DATA, BASE, OFFSET }; /* operands */
 
-/* The address's low two bits are ignored. A buffer ends the access at its last whole dword. */
+/* The address is rounded down to a multiple of the size, or of 4. A buffer ends the access at its
+ * last whole dword. */
 static Places find_place(Wave *wave, const Instruction *instruction) {
   const Operand base = instruction->operands[BASE];
   const uint64_t offset = scalar_value(wave, instruction->operands[OFFSET], U32) +
                           (uint64_t)instruction->modifiers[MOD_OFFSET];
+  const uint64_t unit_mask = ~(uint64_t)(min_i32(instruction->access_bytes, 4) - 1);
   uint64_t address = scalar_pair(wave, base.first), bytes = instruction->access_bytes;
   if (base.count == 4) {
     const uint64_t stride = bit_field(wave->scalars[base.first + 1], 16, 14);
     const uint64_t limit = wave->scalars[base.first + 2] * (stride ? stride : 1);
     address &= low_bits(48);
     if (offset + bytes > limit)
-      bytes = offset < limit ? (limit - offset) & ~UINT64_C(3) : 0;
+      bytes = offset < limit ? (limit - offset) & unit_mask : 0;
   }
   Places places = {.lanes = 1};
   if (bytes)
-    place_in_global(wave, 0, (address + offset) & ~UINT64_C(3), (int32_t)bytes, &places);
+    place_in_global(wave, 0, (address + offset) & unit_mask, (int32_t)bytes, &places);
   wave->access.out_of_range = !bytes;
   return places;
 }
@@ -32,7 +36,7 @@ static void load(Wave *wave, const Instruction *instruction) {
 }
 
 /* As a vector instruction would, in lane 0. */
-static void store_or_update(Wave *wave, const Instruction *instruction) {
+static void run_transfer(Wave *wave, const Instruction *instruction) {
   const Transfer *transfer = instruction->row;
   const Places places = find_place(wave, instruction);
   uint32_t *scalars = &wave->scalars[instruction->operands[DATA].first];
@@ -41,9 +45,11 @@ static void store_or_update(Wave *wave, const Instruction *instruction) {
     data[r].u[0] = scalars[r];
   if (transfer->atomic)
     update_lanes(transfer, &places, data, data + transfer->bytes / 4, data);
+  else if (transfer->traits == LOAD)
+    load_lanes(instruction, &places, data);
   else
     store_lanes(transfer, &places, data);
-  for (int32_t r = 0; instruction->write_count && r < transfer->bytes / 4; r++)
+  for (int32_t r = 0; instruction->write_count && 4 * r < transfer->bytes; r++)
     scalars[r] = data[r].u[0];
 }
 
@@ -72,10 +78,10 @@ bool bind_scalar_memory(const Isa *isa, Instruction *instruction) {
   const Transfer *transfer = instruction->row = find_memory_transfer(name);
   if (!transfer || data.kind != OPERAND_REGISTER)
     return false;
-  instruction->execute = store_or_update;
+  instruction->execute = run_transfer;
   instruction->traits = transfer->traits;
   instruction->access_bytes = transfer->bytes;
-  if (transfer->atomic && instruction->modifiers[MOD_SC0])
+  if (transfer->atomic && instruction->modifiers[MOD_RETURNS])
     note_write(instruction, data.first, transfer->bytes / 4);
-  return bind_operands(instruction, "sss");
+  return bind_operands(instruction, transfer->traits == LOAD ? "Sss" : "sss");
 }

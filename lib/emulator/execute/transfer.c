@@ -3,7 +3,16 @@
 #include <math.h>
 #include <pthread.h>
 
-/* These chips' registers have ECC, so a d16 load zeroes the other half. */
+/* CDNA's registers have ECC, so there a d16 load zeroes the other half. */
+void bind_transfer(const Isa *isa, Instruction *instruction, const Transfer *transfer, Unit unit) {
+  instruction->row = transfer;
+  instruction->unit = unit;
+  instruction->access_bytes = transfer->bytes;
+  instruction->traits |= transfer->traits;
+  if (is_rdna(isa) && transfer->traits == LOAD && transfer->flags & (LOW_HALF | HIGH_HALF))
+    instruction->traits |= TRAIT_KEEPS_HALF;
+}
+
 static uint32_t load_part_of_register(const Transfer *transfer, const uint8_t *data) {
   const uint32_t bits = transfer->bytes == 1 ? data[0] : data[0] | data[1] << 8;
   const uint32_t value =
@@ -13,10 +22,14 @@ static uint32_t load_part_of_register(const Transfer *transfer, const uint8_t *d
   return transfer->flags & LOW_HALF ? value & 0xffff : value;
 }
 
-void load_lanes(const Transfer *transfer, const Places *places, Lanes *restrict to) {
+void load_lanes(const Instruction *instruction, const Places *places, Lanes *restrict to) {
+  const Transfer *transfer = instruction->row;
+  const uint32_t other_half = transfer->flags & HIGH_HALF ? 0xffff : 0xffff0000;
+  const uint32_t kept = has_trait(instruction, TRAIT_KEEPS_HALF) ? other_half : 0;
   if (transfer->bytes < 4)
     FOR_LANES_IN (lane, places->lanes)
-      to->u[lane] = places->bytes[lane] ? load_part_of_register(transfer, places->data[lane]) : 0;
+      to->u[lane] = (to->u[lane] & kept) |
+                    (places->bytes[lane] ? load_part_of_register(transfer, places->data[lane]) : 0);
   for (int32_t r = 0; r < transfer->bytes / 4; r++)
     FOR_LANES_IN (lane, places->lanes) {
       uint32_t word = 0;
@@ -58,6 +71,8 @@ static uint64_t updated(Atomic atomic, int32_t bytes, uint64_t old, uint64_t x, 
     break;
   case ATOMIC_COMPARE_SWAP:
     return old == y ? x : old;
+  case ATOMIC_COMPARE_SWAP_F:
+    return as_real(old, bytes) == as_real(y, bytes) ? x : old;
   case ATOMIC_COMPARE_STORE:
     return old == x ? y : old;
   case ATOMIC_COMPARE_STORE_F:
@@ -68,6 +83,10 @@ static uint64_t updated(Atomic atomic, int32_t bytes, uint64_t old, uint64_t x, 
     return old - x;
   case ATOMIC_SUBTRACT_FROM:
     return x - old;
+  case ATOMIC_SUBTRACT_OR_ZERO:
+    return old >= x ? old - x : 0;
+  case ATOMIC_SUBTRACT_OR_KEEP:
+    return old >= x ? old - x : old;
   case ATOMIC_INCREMENT:
     return old >= x ? 0 : old + 1;
   case ATOMIC_DECREMENT:

@@ -9,11 +9,14 @@ typedef enum {
   NOT_ATOMIC,
   ATOMIC_SWAP,
   ATOMIC_COMPARE_SWAP,    /* data: the new value, the expected one */
+  ATOMIC_COMPARE_SWAP_F,  /* the same, compared as floats */
   ATOMIC_COMPARE_STORE,   /* data: the expected value, the new one */
   ATOMIC_COMPARE_STORE_F, /* the same, compared as floats */
   ATOMIC_ADD,
   ATOMIC_SUBTRACT,
   ATOMIC_SUBTRACT_FROM,
+  ATOMIC_SUBTRACT_OR_ZERO,
+  ATOMIC_SUBTRACT_OR_KEEP,
   ATOMIC_INCREMENT,
   ATOMIC_DECREMENT,
   ATOMIC_MIN_SIGNED,
@@ -58,12 +61,15 @@ typedef struct {
 } Places;
 
 /* Bytes out of range load as zero, and are not stored. */
-void load_lanes(const Transfer *transfer, const Places *places, Lanes *to);
+void load_lanes(const Instruction *instruction, const Places *places, Lanes *to);
 void store_lanes(const Transfer *transfer, const Places *places, const Lanes *from);
 
 /* `old` takes what memory held. It may be null, and so may `second`. */
 void update_lanes(const Transfer *transfer, const Places *places, const Lanes *first,
                   const Lanes *second, Lanes *old);
+
+/* Gives a memory instruction its row, unit and traits. */
+void bind_transfer(const Isa *isa, Instruction *instruction, const Transfer *transfer, Unit unit);
 
 /* Of global memory: "load_dword", "atomic_add_x2". */
 const Transfer *find_memory_transfer(const char *name);

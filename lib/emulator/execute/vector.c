@@ -40,7 +40,8 @@ static inline Source describe_source(const Instruction *instruction, int32_t n, 
   const VectorOp *op = instruction->row;
   const int32_t *modifiers = instruction->modifiers;
   Source source = {&first_source(instruction)[n], op->sources[n], whole_register};
-  bool negate = source.operand->negate, high = has_bit(modifiers[MOD_OP_SEL], n);
+  bool negate = source.operand->negate;
+  bool high = source.operand->is_high_half || has_bit(modifiers[MOD_OP_SEL], n);
   if (op->flags & PACKED) {
     negate = has_bit(modifiers[pass ? MOD_NEG_HI : MOD_NEG_LO], n);
     high = has_bit(modifiers[pass ? MOD_OP_SEL_HI : MOD_OP_SEL], n);
@@ -50,7 +51,7 @@ static inline Source describe_source(const Instruction *instruction, int32_t n, 
   }
   if (has_trait(instruction, TRAIT_SDWA) && n < 2)
     source.field = sdwa_field(modifiers[MOD_SRC0_SEL + n]);
-  else if (type_bits(source.type) == 16)
+  else if (type_bits(source.type) == 16 || source.operand->is_high_half)
     source.field = half_register(high);
 
   const uint32_t sign = type_bits(source.type) == 16 ? 1u << 15 : 1u << 31;
@@ -83,7 +84,7 @@ static LaneMask fetch_across_lanes(const Instruction *instruction, LaneMask exec
   LaneMask writers = 0;
   FOR_EACH_LANE (lane) {
     const int32_t source = dpp_source_lane(modifiers[MOD_DPP_CONTROL], lane);
-    const bool found = source >= 0 && has_bit(exec, source);
+    const bool found = source >= 0 && (has_bit(exec, source) || modifiers[MOD_FETCH_INACTIVE]);
     for (int32_t r = 0; r < registers; r++)
       to[r].u[lane] = found ? from[r].u[source] : 0;
     if ((found || modifiers[MOD_BOUND_CTRL]) && has_bit(modifiers[MOD_ROW_MASK], lane / 16) &&
@@ -201,6 +202,9 @@ static void narrow(const Instruction *instruction, uint32_t mode, Lanes *values)
   if (type == F16)
     FOR_EACH_LANE (lane)
       values->u[lane] = f16_bits(values->f[lane]);
+  else if (type == BF16)
+    FOR_EACH_LANE (lane)
+      values->u[lane] = bf16_bits(values->f[lane]);
   else if (type_bits(type) == 16)
     extract_field(values, half_register(false), false);
   if (flushes(mode, type, true))
@@ -231,9 +235,11 @@ static Field result_field(const Instruction *instruction) {
     return sdwa_field(instruction->modifiers[MOD_DST_SEL]);
   if (type_bits(op->result) != 16 || op->flags & PACKED)
     return whole_register;
-  const bool high =
-      op->flags & TO_HIGH_HALF || has_bit(instruction->modifiers[MOD_OP_SEL], count_sources(op));
-  return high || op->flags & KEEPS_HALF ? half_register(high) : whole_register;
+  const bool high = op->flags & TO_HIGH_HALF || instruction->operands[0].is_high_half ||
+                    has_bit(instruction->modifiers[MOD_OP_SEL], count_sources(op));
+  return high || op->flags & KEEPS_HALF || has_trait(instruction, TRAIT_KEEPS_HALF)
+             ? half_register(high)
+             : whole_register;
 }
 
 static LaneMask gather_flags(const Lanes *flags) {
@@ -251,7 +257,7 @@ static LaneMask compute(const Wave *wave, const Instruction *instruction, int32_
   const VectorOp *op = instruction->row;
   LaneMask writers = exec_mask(wave);
   Lanes copies[MAX_SOURCES][2], shuffled[2];
-  Sources sources = {.variant = instruction->variant};
+  Sources sources = {.variant = instruction->variant, .isa = wave->isa};
   for (int32_t n = 0; n < MAX_SOURCES && op->sources[n] != NONE; n++) {
     const Source source = describe_source(instruction, n, pass);
     const Lanes *raw = fetch(wave, &source, copies[n]);
@@ -307,6 +313,24 @@ static void run_comparison_to_exec(Wave *wave, const Instruction *instruction) {
   set_scalar_pair(wave, REG_EXEC, scalar_value(wave, instruction->operands[0], MASK));
 }
 
+/* Both halves read before either writes. */
+static void run_pair(Wave *wave, const Instruction *instruction) {
+  Results first, second;
+  const LaneMask writers = compute(wave, instruction, 0, &first);
+  compute(wave, instruction->partner, 0, &second);
+  write_lanes(vector_registers(wave, instruction->operands[0]), first.value, writers);
+  write_lanes(vector_registers(wave, instruction->partner->operands[0]), second.value, writers);
+}
+
+/* Scalar float instructions are the vector ones, with all lanes alike. */
+static void run_uniform(Wave *wave, const Instruction *instruction) {
+  const VectorOp *op = instruction->row;
+  Results results;
+  compute(wave, instruction, 0, &results);
+  write_scalar(wave, instruction->operands[0],
+               op->result == MASK ? results.flag.u[0] : results.value->u[0]);
+}
+
 /* ---- Binding ---- */
 
 static const VectorOp *find_op(const char *name) {
@@ -314,30 +338,50 @@ static const VectorOp *find_op(const char *name) {
   return op ? op : find_float_op(name);
 }
 
-static const VectorOp *bind_operation(Instruction *instruction) {
-  const char *name = instruction->mnemonic;
-  if (!take(&name, "v_"))
-    return NULL;
+static const VectorOp *bind_operation(const Isa *isa, Instruction *instruction, const char *name) {
   const bool to_exec = take(&name, "cmpx_");
   if (!to_exec && !take(&name, "cmp_")) {
     const VectorOp *op = find_op(name);
-    instruction->variant = instruction->modifiers[MOD_BITOP3];
+    instruction->variant =
+        instruction->modifiers[op && op->flags & EITHER_SIGN ? MOD_NEG_LO : MOD_BITOP3];
     instruction->execute = op && op->flags & PACKED ? run_packed : run_plain;
     return op;
   }
-  instruction->execute = to_exec ? run_comparison_to_exec : run_comparison;
-  if (to_exec)
+  instruction->execute = run_comparison;
+  if (to_exec && is_rdna(isa)) { /* EXEC is then its only result */
+    prepend_operand(instruction, mask_operand(isa, REG_EXEC));
+  } else if (to_exec) {
+    instruction->execute = run_comparison_to_exec;
     note_write(instruction, REG_EXEC, 2);
+  }
   const bool is_relation = take_comparison(&name, &instruction->variant);
   return find_op(is_relation ? format_line("cmp_%s", name).text : name);
 }
 
-static bool bind_vector_operands(Instruction *instruction, const VectorOp *op) {
+/* s_add_f32, s_cmp_lt_f16, v_s_exp_f32 */
+static const VectorOp *bind_uniform_operation(const Isa *isa, Instruction *instruction,
+                                              const char *name) {
+  if (!strstr(name, "_f16") && !strstr(name, "_f32"))
+    return NULL;
+  if (strcmp(name, "cvt_hi_f32_f16") == 0) {
+    name = "cvt_f32_f16";
+    instruction->operands[1].is_high_half = true;
+  }
+  const VectorOp *op = bind_operation(isa, instruction, name);
+  if (op && op->result == MASK)
+    prepend_operand(instruction, (Operand){OPERAND_REGISTER, REG_SCC, 1});
+  instruction->execute = run_uniform;
+  return op;
+}
+
+/* v_dual_cndmask leaves VCC unwritten too. */
+static bool bind_vector_operands(const Isa *isa, Instruction *instruction, const VectorOp *op) {
   if (op->flags & ACCUMULATES)
     append_operand(instruction, instruction->operands[0]);
-  if (op->flags & READS_VCC)
-    append_operand(instruction, (Operand){OPERAND_REGISTER, REG_VCC, 2});
-  char roles[MAX_OPERANDS + 1] = {op->result == MASK ? 'S' : 'V'};
+  if (op->flags & READS_VCC || (op->sources[2] == MASK && instruction->operand_count == 3))
+    append_operand(instruction, mask_operand(isa, REG_VCC));
+  char roles[MAX_OPERANDS + 1] = {op->result == MASK || instruction->execute == run_uniform ? 'S'
+                                                                                            : 'V'};
   char *role = &roles[1];
   if (op->flags & WRITES_FLAG)
     *role++ = 'S';
@@ -365,7 +409,8 @@ static void narrow_packed_reads(Instruction *instruction) {
 
 static bool has_unmodelled_modifier(const Instruction *instruction, const VectorOp *op) {
   const int32_t *modifiers = instruction->modifiers;
-  if (op->traits & TRAIT_DOT && (modifiers[MOD_OP_SEL] || (~modifiers[MOD_OP_SEL_HI] & 3)))
+  if (op->traits & TRAIT_DOT && (modifiers[MOD_OP_SEL] & (type_bits(op->result) == 16 ? 3 : 7) ||
+                                 (~modifiers[MOD_OP_SEL_HI] & 3)))
     return true;
   const bool has_clamp =
       is_float(op->result) || op->result == MASK || type_bits(op->result) == 16 || op->saturating;
@@ -373,21 +418,44 @@ static bool has_unmodelled_modifier(const Instruction *instruction, const Vector
 }
 
 bool bind_vector(const Isa *isa, Instruction *instruction) {
-  (void)isa;
-  const VectorOp *op = instruction->row = bind_operation(instruction);
-  if (!op || !bind_vector_operands(instruction, op) || has_unmodelled_modifier(instruction, op))
+  const char *name = instruction->mnemonic;
+  instruction->unit = *name == 's' ? UNIT_SALU : UNIT_VALU;
+  const bool is_uniform = take(&name, "s_") || take(&name, "v_s_");
+  const VectorOp *op = instruction->row =
+      is_uniform          ? bind_uniform_operation(isa, instruction, name)
+      : take(&name, "v_") ? bind_operation(isa, instruction, name)
+                          : NULL;
+  if (!op || !bind_vector_operands(isa, instruction, op) ||
+      has_unmodelled_modifier(instruction, op))
     return false;
-  if (op->flags & MIXED && instruction->modifiers[MOD_OP_SEL_HI] == OP_SEL_HI_ABSENT)
-    instruction->modifiers[MOD_OP_SEL_HI] = 0;
+  instruction->traits |= op->traits;
+  if (is_uniform)
+    return true;
+  int32_t *modifiers = instruction->modifiers;
+  if (modifiers[MOD_DPP_CONTROL] >= DPP_ANY_OF_8)
+    modifiers[MOD_ROW_MASK] = modifiers[MOD_BANK_MASK] = modifiers[MOD_BOUND_CTRL] = 0xf;
+  if (is_rdna(isa) && type_bits(op->result) == 16 && !(op->flags & PACKED))
+    instruction->traits |= TRAIT_KEEPS_HALF;
+  if (op->flags & MIXED && modifiers[MOD_OP_SEL_HI] == OP_SEL_HI_ABSENT)
+    modifiers[MOD_OP_SEL_HI] = 0;
   if (op->flags & PACKED)
     narrow_packed_reads(instruction);
   note_exec_read(instruction);
-  instruction->unit = UNIT_VALU;
-  instruction->traits |= op->traits;
   if (op->result == F64 || op->sources[0] == F64)
     instruction->traits |= TRAIT_F64;
   const Field field = result_field(instruction);
   if (field.first || (has_trait(instruction, TRAIT_SDWA) && field.count < 32))
     instruction->traits |= TRAIT_SHIFTED_RESULT;
+  return true;
+}
+
+bool bind_partner(Instruction *instruction, const Instruction *partner) {
+  if (instruction->execute != run_plain || partner->execute != run_plain)
+    return false;
+  for (const Registers *read = partner->reads; read < partner->reads + partner->read_count; read++)
+    note_read(instruction, read->first, read->count, read->use);
+  note_write(instruction, partner->writes[0].first, partner->writes[0].count);
+  instruction->partner = partner;
+  instruction->execute = run_pair;
   return true;
 }

@@ -11,7 +11,8 @@ enum { MAX_SOURCES = 4 };
 typedef struct {
   const Lanes
       *at[MAX_SOURCES]; /* 64-bit values take two registers; a mask is 0 or 1 in each lane */
-  int32_t variant;      /* a comparison's relations, or v_bitop3's truth table */
+  int32_t variant; /* a comparison's relations, v_bitop3's truth table, or EITHER_SIGN's bits */
+  const Isa *isa;
 } Sources;
 
 typedef struct {
@@ -29,6 +30,7 @@ enum {
   MIXED = 1 << 4,        /* op_sel_hi says which sources are f16 */
   KEEPS_HALF = 1 << 5,   /* a 16-bit result leaves the rest of its register alone */
   TO_HIGH_HALF = 1 << 6, /* ... and goes to the high half */
+  EITHER_SIGN = 1 << 7,  /* neg_lo says which sources are signed */
 };
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* The vector ALU's floating-point operations. Those on f16 compute in f32, which is wide enough
  * for a second rounding to change nothing; only the fused multiply-add needs its own. */
+#include "emulator/execute/elements.h"
 #include "emulator/execute/vector.h"
 
 #include <float.h>
@@ -19,6 +20,10 @@ static double max_f64(double x, double y) { return -min_f64(-x, -y); }
 static inline float min3(float x, float y, float z) { return min_f32(min_f32(x, y), z); }
 static inline float max3(float x, float y, float z) { return max_f32(max_f32(x, y), z); }
 static bool has_nan(float x, float y, float z) { return isnan(x) || isnan(y) || isnan(z); }
+
+/* These pass a NaN on. */
+static float strict_min(float x, float y) { return isunordered(x, y) ? NAN : min_f32(x, y); }
+static float strict_max(float x, float y) { return isunordered(x, y) ? NAN : max_f32(x, y); }
 
 static float median(float x, float y, float z) {
   return has_nan(x, y, z) ? min3(x, y, z) : max_f32(min_f32(x, y), min_f32(max_f32(x, y), z));
@@ -42,6 +47,11 @@ static float flushed_f16_product(float x, float y) {
   return f16_value(bits & 0x7c00 ? bits : bits & 0x8000);
 }
 
+/* v_mad_f32 rounds its product, and has no denormals whatever the mode. */
+static float unfused(float x, float y, float z) {
+  return flush_f32(flush_f32(flush_f32(x) * flush_f32(y)) + flush_f32(z));
+}
+
 /* Toward zero, saturating; NaN gives 0. */
 static int64_t to_integer(double value, double low, double high) {
   return isnan(value) ? 0 : (int64_t)(value < low ? low : value > high ? high : value);
@@ -49,6 +59,8 @@ static int64_t to_integer(double value, double low, double high) {
 
 static int64_t to_i32(double value) { return to_integer(value, INT32_MIN, INT32_MAX); }
 static int64_t to_u32(double value) { return to_integer(value, 0, UINT32_MAX); }
+static uint32_t to_i16(double value) { return (uint16_t)to_integer(value, INT16_MIN, INT16_MAX); }
+static uint32_t to_u16(double value) { return (uint16_t)to_integer(value, 0, UINT16_MAX); }
 static uint32_t to_unorm(double value) {
   return (uint32_t)to_integer(rint(value * 65535), 0, 65535);
 }
@@ -78,6 +90,14 @@ static int32_t exponent_of(double value) {
 
 static float dot2(float x0, float y0, float x1, float y1, float z) {
   return (float)((double)x0 * y0 + (double)x1 * y1 + z);
+}
+
+static float dot4(const Sources *sources, int32_t lane, MatrixType a, MatrixType b) {
+  double sum = FC;
+  for (uint32_t at = 0; at < 32; at += 8)
+    sum += decode_element(sources->isa, a, bit_field(UA, at, 8)) *
+           decode_element(sources->isa, b, bit_field(UB, at, 8));
+  return (float)sum;
 }
 
 /* Bit n of the mask, in order: signalling NaN, quiet NaN, -inf, -normal, -denormal, -0, and the
@@ -156,6 +176,9 @@ SINGLE(subtract_from, FB - FA);
 SINGLE(multiply, FA * FB);
 SINGLE(multiply_legacy, FA == 0 || FB == 0 ? 0 : FA * FB);
 SINGLE(fused, fmaf(FA, FB, FC));
+SINGLE(fused_legacy, FA == 0 || FB == 0 ? FC : fmaf(FA, FB, FC));
+SINGLE(mad, unfused(FA, FB, FC));
+SINGLE(mad_legacy, FA == 0 || FB == 0 ? unfused(0, 0, FC) : unfused(FA, FB, FC));
 SINGLE(fused_f16, round_to_odd((double)FA * FB + FC));
 SINGLE(mad_f16, flushed_f16_product(FA, FB) + FC);
 SINGLE(minimum, min_f32(FA, FB));
@@ -163,6 +186,12 @@ SINGLE(maximum, max_f32(FA, FB));
 SINGLE(minimum3, min3(FA, FB, FC));
 SINGLE(maximum3, max3(FA, FB, FC));
 SINGLE(median3, median(FA, FB, FC));
+SINGLE(min_max, max_f32(min_f32(FA, FB), FC));
+SINGLE(max_min, min_f32(max_f32(FA, FB), FC));
+SINGLE(strict_minimum, strict_min(FA, FB));
+SINGLE(strict_maximum, strict_max(FA, FB));
+SINGLE(strict_min_max, strict_max(strict_min(FA, FB), FC));
+SINGLE(strict_max_min, strict_min(strict_max(FA, FB), FC));
 SINGLE(strict_minimum3, has_nan(FA, FB, FC) ? NAN : min3(FA, FB, FC));
 SINGLE(strict_maximum3, has_nan(FA, FB, FC) ? NAN : max3(FA, FB, FC));
 SINGLE(round_down, floorf(FA));
@@ -188,12 +217,18 @@ SINGLE(div_fixup_f16, fix_quotient(&f16_division, FA, FB, FC));
 SINGLE(dot2_f16, dot2(f16_value(UA), f16_value(UB), f16_value(UA >> 16), f16_value(UB >> 16), FC));
 SINGLE(dot2_bf16,
        dot2(bf16_value(UA), bf16_value(UB), bf16_value(UA >> 16), bf16_value(UB >> 16), FC));
+SINGLE(dot4_fp8_fp8, dot4(sources, lane, MATRIX_FP8, MATRIX_FP8));
+SINGLE(dot4_fp8_bf8, dot4(sources, lane, MATRIX_FP8, MATRIX_BF8));
+SINGLE(dot4_bf8_fp8, dot4(sources, lane, MATRIX_BF8, MATRIX_FP8));
+SINGLE(dot4_bf8_bf8, dot4(sources, lane, MATRIX_BF8, MATRIX_BF8));
 
 DOUBLE(add_f64, DA + DB);
 DOUBLE(multiply_f64, DA * DB);
 DOUBLE(fused_f64, fma(DA, DB, DC));
 DOUBLE(minimum_f64, min_f64(DA, DB));
 DOUBLE(maximum_f64, max_f64(DA, DB));
+DOUBLE(strict_minimum_f64, isunordered(DA, DB) ? NAN : min_f64(DA, DB));
+DOUBLE(strict_maximum_f64, isunordered(DA, DB) ? NAN : max_f64(DA, DB));
 DOUBLE(round_down_f64, floor(DA));
 DOUBLE(round_upward_f64, ceil(DA));
 DOUBLE(round_inward_f64, trunc(DA));
@@ -222,14 +257,16 @@ DOUBLE(f64_from_unsigned, UA);
 DOUBLE(f64_from_f32, FA);
 INTEGER(as_i32, to_i32(FA));
 INTEGER(as_u32, to_u32(FA));
-INTEGER(as_i16, to_integer(FA, INT16_MIN, INT16_MAX));
-INTEGER(as_u16, to_integer(FA, 0, UINT16_MAX));
+INTEGER(as_i16, to_i16(FA));
+INTEGER(as_u16, to_u16(FA));
 INTEGER(floor_as_i32, to_i32(floorf(FA)));
 INTEGER(nearest_as_i32, to_i32(floor(FA + 0.5)));
 INTEGER(f64_as_i32, to_i32(DA));
 INTEGER(f64_as_u32, to_u32(DA));
 INTEGER(as_unorm, to_unorm(FA));
 INTEGER(as_snorm, to_snorm(FA));
+INTEGER(pack_i16, to_i16(FA) | to_i16(FB) << 16);
+INTEGER(pack_u16, to_u16(FA) | to_u16(FB) << 16);
 INTEGER(pack_unorm, to_unorm(FA) | to_unorm(FB) << 16);
 INTEGER(pack_snorm, to_snorm(FA) | to_snorm(FB) << 16);
 INTEGER(pack_f16, f16_bits(FA) | f16_bits(FB) << 16);
@@ -256,6 +293,13 @@ static const VectorOp float_ops[] = {
     {"fmac_f32", fused, F32, {F32, F32, F32}, ACCUMULATES},
     {"fmamk_f32", fused, F32, {F32, F32, F32}},
     {"fmaak_f32", fused, F32, {F32, F32, F32}},
+    {"fma_legacy_f32", fused_legacy, F32, {F32, F32, F32}},
+    {"fmac_legacy_f32", fused_legacy, F32, {F32, F32, F32}, ACCUMULATES},
+    {"mad_f32", mad, F32, {F32, F32, F32}},
+    {"mac_f32", mad, F32, {F32, F32, F32}, ACCUMULATES},
+    {"madmk_f32", mad, F32, {F32, F32, F32}},
+    {"madak_f32", mad, F32, {F32, F32, F32}},
+    {"mad_legacy_f32", mad_legacy, F32, {F32, F32, F32}},
     {"pk_add_f32", add, F32, {F32, F32}, PACKED, TRAIT_PACKED_F32},
     {"pk_mul_f32", multiply, F32, {F32, F32}, PACKED, TRAIT_PACKED_F32},
     {"pk_fma_f32", fused, F32, {F32, F32, F32}, PACKED, TRAIT_PACKED_F32},
@@ -267,6 +311,12 @@ static const VectorOp float_ops[] = {
     {"min3_f32", minimum3, F32, {F32, F32, F32}},
     {"max3_f32", maximum3, F32, {F32, F32, F32}},
     {"med3_f32", median3, F32, {F32, F32, F32}},
+    {"minmax_f32", min_max, F32, {F32, F32, F32}},
+    {"maxmin_f32", max_min, F32, {F32, F32, F32}},
+    {"minimum_f32", strict_minimum, F32, {F32, F32}},
+    {"maximum_f32", strict_maximum, F32, {F32, F32}},
+    {"minimummaximum_f32", strict_min_max, F32, {F32, F32, F32}},
+    {"maximumminimum_f32", strict_max_min, F32, {F32, F32, F32}},
     {"minimum3_f32", strict_minimum3, F32, {F32, F32, F32}},
     {"maximum3_f32", strict_maximum3, F32, {F32, F32, F32}},
     {"floor_f32", round_down, F32, {F32}},
@@ -294,12 +344,21 @@ static const VectorOp float_ops[] = {
     {"dot2_f32_bf16", dot2_bf16, F32, {BF16_PAIR, BF16_PAIR, F32}, 0, TRAIT_DOT},
     {"dot2c_f32_f16", dot2_f16, F32, {F16_PAIR, F16_PAIR, F32}, ACCUMULATES, TRAIT_DOT},
     {"dot2c_f32_bf16", dot2_bf16, F32, {BF16_PAIR, BF16_PAIR, F32}, ACCUMULATES, TRAIT_DOT},
+    {"dot2_f16_f16", dot2_f16, F16, {F16_PAIR, F16_PAIR, F16}, 0, TRAIT_DOT},
+    {"dot2_bf16_bf16", dot2_bf16, BF16, {BF16_PAIR, BF16_PAIR, BF16}, 0, TRAIT_DOT},
+    {"dot4_f32_fp8_fp8", dot4_fp8_fp8, F32, {U32, U32, F32}, 0, TRAIT_DOT},
+    {"dot4_f32_fp8_bf8", dot4_fp8_bf8, F32, {U32, U32, F32}, 0, TRAIT_DOT},
+    {"dot4_f32_bf8_fp8", dot4_bf8_fp8, F32, {U32, U32, F32}, 0, TRAIT_DOT},
+    {"dot4_f32_bf8_bf8", dot4_bf8_bf8, F32, {U32, U32, F32}, 0, TRAIT_DOT},
 
     {"add_f16", add, F16, {F16, F16}},
     {"sub_f16", subtract, F16, {F16, F16}},
     {"subrev_f16", subtract_from, F16, {F16, F16}},
     {"mul_f16", multiply, F16, {F16, F16}},
     {"fma_f16", fused_f16, F16, {F16, F16, F16}, KEEPS_HALF},
+    {"fmac_f16", fused_f16, F16, {F16, F16, F16}, ACCUMULATES},
+    {"fmamk_f16", fused_f16, F16, {F16, F16, F16}},
+    {"fmaak_f16", fused_f16, F16, {F16, F16, F16}},
     {"fma_legacy_f16", fused_f16, F16, {F16, F16, F16}},
     {"mad_f16", mad_f16, F16, {F16, F16, F16}, KEEPS_HALF},
     {"mad_legacy_f16", mad_f16, F16, {F16, F16, F16}},
@@ -317,6 +376,16 @@ static const VectorOp float_ops[] = {
     {"min3_f16", minimum3, F16, {F16, F16, F16}, KEEPS_HALF},
     {"max3_f16", maximum3, F16, {F16, F16, F16}, KEEPS_HALF},
     {"med3_f16", median3, F16, {F16, F16, F16}, KEEPS_HALF},
+    {"minmax_f16", min_max, F16, {F16, F16, F16}},
+    {"maxmin_f16", max_min, F16, {F16, F16, F16}},
+    {"minimum_f16", strict_minimum, F16, {F16, F16}},
+    {"maximum_f16", strict_maximum, F16, {F16, F16}},
+    {"minimum3_f16", strict_minimum3, F16, {F16, F16, F16}},
+    {"maximum3_f16", strict_maximum3, F16, {F16, F16, F16}},
+    {"minimummaximum_f16", strict_min_max, F16, {F16, F16, F16}},
+    {"maximumminimum_f16", strict_max_min, F16, {F16, F16, F16}},
+    {"pk_minimum_f16", strict_minimum, F16, {F16, F16}, PACKED},
+    {"pk_maximum_f16", strict_maximum, F16, {F16, F16}, PACKED},
     {"pk_minimum3_f16", strict_minimum3, F16, {F16, F16, F16}, PACKED},
     {"pk_maximum3_f16", strict_maximum3, F16, {F16, F16, F16}, PACKED},
     {"floor_f16", round_down, F16, {F16}},
@@ -343,6 +412,8 @@ static const VectorOp float_ops[] = {
     {"fmac_f64", fused_f64, F64, {F64, F64, F64}, ACCUMULATES},
     {"min_f64", minimum_f64, F64, {F64, F64}},
     {"max_f64", maximum_f64, F64, {F64, F64}},
+    {"minimum_f64", strict_minimum_f64, F64, {F64, F64}},
+    {"maximum_f64", strict_maximum_f64, F64, {F64, F64}},
     {"floor_f64", round_down_f64, F64, {F64}},
     {"ceil_f64", round_upward_f64, F64, {F64}},
     {"trunc_f64", round_inward_f64, F64, {F64}},
@@ -388,6 +459,8 @@ static const VectorOp float_ops[] = {
     {"cvt_pknorm_i16_f32", pack_snorm, U32, {F32, F32}},
     {"cvt_pknorm_u16_f16", pack_unorm, U32, {F16, F16}},
     {"cvt_pknorm_i16_f16", pack_snorm, U32, {F16, F16}},
+    {"cvt_pk_i16_f32", pack_i16, U32, {F32, F32}},
+    {"cvt_pk_u16_f32", pack_u16, U32, {F32, F32}},
     {"cvt_pk_f16_f32", pack_f16, U32, {F32, F32}},
     {"cvt_pk_bf16_f32", pack_bf16, U32, {F32, F32}},
     {"cvt_pkrtz_f16_f32", pack_f16_toward_zero, U32, {F32, F32}},

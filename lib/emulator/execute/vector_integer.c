@@ -30,11 +30,16 @@ static uint32_t pack(int64_t low, int64_t high, uint32_t bits) {
   return with_field((uint32_t)high << bits, 0, bits, (uint32_t)low);
 }
 
-static int64_t dot(uint32_t x, uint32_t y, uint32_t bits, bool is_signed_dot) {
+static int64_t item_of(uint32_t word, uint32_t at, uint32_t bits, bool is_signed_item) {
+  return is_signed_item ? sign_extend(word >> at, bits) : (int64_t)bit_field(word, at, bits);
+}
+
+enum { UNSIGNED = 0, BOTH_SIGNED = 3 }; /* a bit for each of x and y */
+
+static int64_t dot(uint32_t x, uint32_t y, uint32_t bits, uint32_t signs) {
   int64_t sum = 0;
   for (uint32_t at = 0; at < 32; at += bits)
-    sum += is_signed_dot ? sign_extend(x >> at, bits) * sign_extend(y >> at, bits)
-                         : (int64_t)bit_field(x, at, bits) * bit_field(y, at, bits);
+    sum += item_of(x, at, bits, has_bit(signs, 0)) * item_of(y, at, bits, has_bit(signs, 1));
   return sum;
 }
 
@@ -140,12 +145,17 @@ INTEGER(med3_signed, median(IA, IB, IC));
 INTEGER(min3_unsigned, min_u32(min_u32(UA, UB), UC));
 INTEGER(max3_unsigned, max_u32(max_u32(UA, UB), UC));
 INTEGER(med3_unsigned, median(UA, UB, UC));
+INTEGER(min_max_signed, max_i32(min_i32(IA, IB), IC));
+INTEGER(max_min_signed, min_i32(max_i32(IA, IB), IC));
+INTEGER(min_max_unsigned, max_u32(min_u32(UA, UB), UC));
+INTEGER(max_min_unsigned, min_u32(max_u32(UA, UB), UC));
 INTEGER(bits_not, ~UA);
 INTEGER(bits_and, UA & UB);
 INTEGER(bits_or, UA | UB);
 INTEGER(bits_xor, UA ^ UB);
 INTEGER(bits_xnor, ~(UA ^ UB));
 INTEGER(or3, UA | UB | UC);
+INTEGER(xor3, UA ^ UB ^ UC);
 INTEGER(and_or, (UA & UB) | UC);
 INTEGER(xor_add, (UA ^ UB) + UC);
 INTEGER(bitop3, look_up(sources->variant, UA, UB, UC));
@@ -188,24 +198,30 @@ SATURATING(sad8_high, clamp_u32, (distance(UA, UB, 8, false) << 16) + UC);
 SATURATING(sad8_masked, clamp_u32, distance(UA, UB, 8, true) + UC);
 SATURATING(sad16, clamp_u32, distance(UA, UB, 16, false) + UC);
 SATURATING(sad32, clamp_u32, distance(UA, UB, 32, false) + UC);
-SATURATING(dot_i16, clamp_i32, dot(UA, UB, 16, true) + IC);
-SATURATING(dot_i8, clamp_i32, dot(UA, UB, 8, true) + IC);
-SATURATING(dot_i4, clamp_i32, dot(UA, UB, 4, true) + IC);
-SATURATING(dot_u16, clamp_u32, dot(UA, UB, 16, false) + UC);
-SATURATING(dot_u8, clamp_u32, dot(UA, UB, 8, false) + UC);
-SATURATING(dot_u4, clamp_u32, dot(UA, UB, 4, false) + UC);
+SATURATING(dot_i16, clamp_i32, dot(UA, UB, 16, BOTH_SIGNED) + IC);
+SATURATING(dot_i8, clamp_i32, dot(UA, UB, 8, BOTH_SIGNED) + IC);
+SATURATING(dot_i4, clamp_i32, dot(UA, UB, 4, BOTH_SIGNED) + IC);
+SATURATING(dot_u16, clamp_u32, dot(UA, UB, 16, UNSIGNED) + UC);
+SATURATING(dot_u8, clamp_u32, dot(UA, UB, 8, UNSIGNED) + UC);
+SATURATING(dot_u4, clamp_u32, dot(UA, UB, 4, UNSIGNED) + UC);
+SATURATING(dot_iu8, clamp_i32, dot(UA, UB, 8, sources->variant) + IC);
+SATURATING(dot_iu4, clamp_i32, dot(UA, UB, 4, sources->variant) + IC);
 FLAG(compare_signed, RELATION(IA, IB) & sources->variant);
 FLAG(compare_unsigned, RELATION(UA, UB) & sources->variant);
 FLAG(compare_i64, RELATION((int64_t)WIDE(0), (int64_t)WIDE(1)) & sources->variant);
 FLAG(compare_u64, RELATION(WIDE(0), WIDE(1)) & sources->variant);
 
 static const VectorOp integer_ops[] = {
+    {"mov_b16", move, U16, {HALF}},
     {"mov_b32", move, U32, {U32}},
     {"mov_b64", move_long, U64, {U64}},
-    {"accvgpr_read_b32", move, U32, {U32}},
-    {"accvgpr_write_b32", move, U32, {U32}},
-    {"accvgpr_mov_b32", move, U32, {U32}},
+    {"accvgpr_read_b32", move, U32, {U32}, 0, TRAIT_ACCVGPR},
+    {"accvgpr_write_b32", move, U32, {U32}, 0, TRAIT_ACCVGPR},
+    {"accvgpr_mov_b32", move, U32, {U32}, 0, TRAIT_ACCVGPR},
+    {"cndmask_b16", choose, U16, {HALF, HALF, MASK}},
     {"cndmask_b32", choose, U32, {U32, U32, MASK}},
+    {"cvt_i32_i16", move, I32, {I16}},
+    {"cvt_u32_u16", move, U32, {U16}},
 
     {"add_u32", add, U32, {U32, U32}, .saturating = add_unsigned_sat},
     {"sub_u32", subtract, U32, {U32, U32}, .saturating = subtract_unsigned_sat},
@@ -275,13 +291,22 @@ static const VectorOp integer_ops[] = {
     {"min3_u16", min3_unsigned, U16, {U16, U16, U16}, KEEPS_HALF},
     {"max3_u16", max3_unsigned, U16, {U16, U16, U16}, KEEPS_HALF},
     {"med3_u16", med3_unsigned, U16, {U16, U16, U16}, KEEPS_HALF},
+    {"minmax_i32", min_max_signed, I32, {I32, I32, I32}},
+    {"maxmin_i32", max_min_signed, I32, {I32, I32, I32}},
+    {"minmax_u32", min_max_unsigned, U32, {U32, U32, U32}},
+    {"maxmin_u32", max_min_unsigned, U32, {U32, U32, U32}},
 
+    {"not_b16", bits_not, U16, {U16}},
+    {"and_b16", bits_and, U16, {U16, U16}},
+    {"or_b16", bits_or, U16, {U16, U16}},
+    {"xor_b16", bits_xor, U16, {U16, U16}},
     {"not_b32", bits_not, U32, {U32}},
     {"and_b32", bits_and, U32, {U32, U32}},
     {"or_b32", bits_or, U32, {U32, U32}},
     {"xor_b32", bits_xor, U32, {U32, U32}},
     {"xnor_b32", bits_xnor, U32, {U32, U32}},
     {"or3_b32", or3, U32, {U32, U32, U32}},
+    {"xor3_b32", xor3, U32, {U32, U32, U32}},
     {"and_or_b32", and_or, U32, {U32, U32, U32}},
     {"xad_u32", xor_add, U32, {U32, U32, U32}},
     {"bitop3_b32", bitop3, U32, {U32, U32, U32}},
@@ -339,6 +364,8 @@ static const VectorOp integer_ops[] = {
     {"dot2_u32_u16", dot_u16, U32, {U32, U32, U32}, 0, TRAIT_DOT, dot_u16_sat},
     {"dot4_u32_u8", dot_u8, U32, {U32, U32, U32}, 0, TRAIT_DOT, dot_u8_sat},
     {"dot8_u32_u4", dot_u4, U32, {U32, U32, U32}, 0, TRAIT_DOT, dot_u4_sat},
+    {"dot4_i32_iu8", dot_iu8, I32, {U32, U32, I32}, EITHER_SIGN, TRAIT_DOT, dot_iu8_sat},
+    {"dot8_i32_iu4", dot_iu4, I32, {U32, U32, I32}, EITHER_SIGN, TRAIT_DOT, dot_iu4_sat},
     {"dot2c_i32_i16", dot_i16, I32, {U32, U32, I32}, ACCUMULATES, TRAIT_DOT, dot_i16_sat},
     {"dot4c_i32_i8", dot_i8, I32, {U32, U32, I32}, ACCUMULATES, TRAIT_DOT, dot_i8_sat},
     {"dot8c_i32_i4", dot_i4, I32, {U32, U32, I32}, ACCUMULATES, TRAIT_DOT, dot_i4_sat},

@@ -41,10 +41,13 @@ static const Transfer memory_transfers[] = {
     {"atomic_swap_x2", UPDATE, 8, 0, ATOMIC_SWAP},
     {"atomic_cmpswap", UPDATE, 4, 0, ATOMIC_COMPARE_SWAP},
     {"atomic_cmpswap_x2", UPDATE, 8, 0, ATOMIC_COMPARE_SWAP},
+    {"atomic_cmpswap_f32", UPDATE, 4, 0, ATOMIC_COMPARE_SWAP_F},
     {"atomic_add", UPDATE, 4, 0, ATOMIC_ADD},
     {"atomic_add_x2", UPDATE, 8, 0, ATOMIC_ADD},
     {"atomic_sub", UPDATE, 4, 0, ATOMIC_SUBTRACT},
     {"atomic_sub_x2", UPDATE, 8, 0, ATOMIC_SUBTRACT},
+    {"atomic_sub_clamp", UPDATE, 4, 0, ATOMIC_SUBTRACT_OR_ZERO},
+    {"atomic_cond_sub", UPDATE, 4, 0, ATOMIC_SUBTRACT_OR_KEEP},
     {"atomic_inc", UPDATE, 4, 0, ATOMIC_INCREMENT},
     {"atomic_inc_x2", UPDATE, 8, 0, ATOMIC_INCREMENT},
     {"atomic_dec", UPDATE, 4, 0, ATOMIC_DECREMENT},
@@ -65,6 +68,8 @@ static const Transfer memory_transfers[] = {
     {"atomic_xor_x2", UPDATE, 8, 0, ATOMIC_XOR},
     {"atomic_add_f32", UPDATE, 4, 0, ATOMIC_ADD_F},
     {"atomic_add_f64", UPDATE, 8, 0, ATOMIC_ADD_F},
+    {"atomic_min_f32", UPDATE, 4, 0, ATOMIC_MIN_F},
+    {"atomic_max_f32", UPDATE, 4, 0, ATOMIC_MAX_F},
     {"atomic_min_f64", UPDATE, 8, 0, ATOMIC_MIN_F},
     {"atomic_max_f64", UPDATE, 8, 0, ATOMIC_MAX_F},
     {"atomic_pk_add_f16", UPDATE, 4, 0, ATOMIC_ADD_F16_PAIR},
@@ -124,7 +129,7 @@ static void transfer_lanes(Wave *wave, const Instruction *instruction, const Pla
     const Lanes *data = vector_registers(wave, operands[DATA]);
     update_lanes(transfer, places, data, data + transfer->bytes / 4, result);
   } else if (result) {
-    load_lanes(transfer, places, result);
+    load_lanes(instruction, places, result);
   } else {
     store_lanes(transfer, places, vector_registers(wave, operands[DATA]));
   }
@@ -163,20 +168,33 @@ static void run_pointer(Wave *wave, const Instruction *instruction) {
     end_lds_access(wave);
 }
 
+/* What must lie within a buffer's records. The values are those of RDNA's OOB_SELECT. */
+typedef enum { CHECK_INDEX_AND_OFFSET, CHECK_INDEX, CHECK_NOTHING, CHECK_BYTES } RangeCheck;
+
 typedef struct {
   uint64_t base;
   uint32_t stride, records, format;
+  RangeCheck check;
   bool is_swizzled, adds_lane;
 } Buffer;
 
-static Buffer read_descriptor(const Wave *wave, Operand operand) {
-  const uint32_t *words = &wave->scalars[operand.first];
-  return (Buffer){.base = scalar_pair(wave, operand.first) & low_bits(48),
-                  .stride = bit_field(words[1], 16, 14),
-                  .is_swizzled = has_bit(words[1], 31),
-                  .records = words[2],
-                  .format = bit_field(words[3], 15, 4),
-                  .adds_lane = has_bit(words[3], 23)};
+static Buffer read_descriptor(const Wave *wave, const Instruction *instruction) {
+  const int32_t first = instruction->operands[SCALAR_BASE].first;
+  const uint32_t *words = &wave->scalars[first];
+  Buffer buffer = {.base = scalar_pair(wave, first) & low_bits(48),
+                   .stride = bit_field(words[1], 16, 14),
+                   .records = words[2],
+                   .adds_lane = has_bit(words[3], 23)};
+  if (is_rdna(wave->isa)) {
+    buffer.is_swizzled = bit_field(words[1], 30, 2);
+    buffer.format = bit_field(words[3], 12, 6);
+    buffer.check = (RangeCheck)bit_field(words[3], 28, 2);
+  } else {
+    buffer.is_swizzled = has_bit(words[1], 31);
+    buffer.format = bit_field(words[3], 15, 4);
+    buffer.check = instruction->modifiers[MOD_IDXEN] && buffer.stride ? CHECK_INDEX : CHECK_BYTES;
+  }
+  return buffer;
 }
 
 /* Plain accesses are checked dword by dword, the rest whole. */
@@ -198,14 +216,28 @@ static int32_t check_raw_range(Wave *wave, uint64_t lane, const Buffer *buffer, 
   return bytes;
 }
 
+/* The bytes of one lane's access that are in range. */
+static int32_t check_range(Wave *wave, uint64_t lane, const Buffer *buffer, uint32_t index,
+                           uint32_t offset, uint32_t scalar_offset) {
+  if (buffer->check == CHECK_BYTES)
+    return check_raw_range(wave, lane, buffer, offset, scalar_offset);
+  if ((buffer->check == CHECK_NOTHING ? 0 : index) >= buffer->records)
+    return 0;
+  return buffer->check == CHECK_INDEX_AND_OFFSET
+             ? bytes_in_range(wave->current->row, offset, buffer->stride)
+             : wave->current->access_bytes;
+}
+
 static void run_buffer(Wave *wave, const Instruction *instruction) {
   const int32_t *modifiers = instruction->modifiers;
   const Operand *operands = instruction->operands;
-  const Buffer buffer = read_descriptor(wave, operands[SCALAR_BASE]);
+  const Buffer buffer = read_descriptor(wave, instruction);
   Places places = {.lanes = exec_mask(wave)};
-  if (places.lanes && (buffer.is_swizzled || buffer.adds_lane))
+  const bool is_scratch = wave->access.is_scratch_buffer =
+      has_scratch_buffer(wave->isa) && buffer.is_swizzled && buffer.adds_lane;
+  if (places.lanes && !is_scratch && (buffer.is_swizzled || buffer.adds_lane))
     fault(wave, "the emulator has no swizzled or lane-indexed buffers");
-  if (places.lanes && buffer.records && !buffer.format)
+  if (places.lanes && !is_scratch && buffer.records && !buffer.format)
     hazard(wave, HAZARD_BUFFER_FORMAT, "the descriptor's format is 0, which may mean unbound");
   const uint32_t scalar_offset = (uint32_t)scalar_value(wave, operands[SCALAR_OFFSET], U32);
   const Lanes *vectors =
@@ -214,11 +246,13 @@ static void run_buffer(Wave *wave, const Instruction *instruction) {
     const uint32_t index = modifiers[MOD_IDXEN] ? vectors->u[lane] : 0;
     const uint32_t offset =
         (modifiers[MOD_OFFEN] ? vectors[modifiers[MOD_IDXEN]].u[lane] : 0) + modifiers[MOD_OFFSET];
+    if (is_scratch) { /* the scalar part counts the bytes of all lanes */
+      place_in_scratch(wave, lane, (uint32_t)((buffer.base + scalar_offset) / LANES) + offset,
+                       &places);
+      continue;
+    }
     const uint64_t address = buffer.base + scalar_offset + (uint64_t)index * buffer.stride + offset;
-    const int32_t bytes = !modifiers[MOD_IDXEN] || !buffer.stride
-                              ? check_raw_range(wave, lane, &buffer, offset, scalar_offset)
-                          : index < buffer.records ? instruction->access_bytes
-                                                   : 0;
+    const int32_t bytes = check_range(wave, lane, &buffer, index, offset, scalar_offset);
     if (!bytes) {
       wave->access.out_of_range |= UINT64_C(1) << lane;
       continue;
@@ -234,7 +268,7 @@ static void run_buffer(Wave *wave, const Instruction *instruction) {
 
 static bool arrange_operands(Instruction *instruction, const Transfer *transfer, bool is_buffer) {
   const bool stores = transfer->traits & STORE;
-  const bool returns = transfer->atomic ? instruction->modifiers[MOD_SC0]
+  const bool returns = transfer->atomic ? instruction->modifiers[MOD_RETURNS]
                                         : !stores && !has_trait(instruction, TRAIT_TO_LDS);
   Operand arranged[MAX_OPERANDS] = {0};
   const Operand *next = instruction->operands;
@@ -262,7 +296,6 @@ static bool arrange_operands(Instruction *instruction, const Transfer *transfer,
 }
 
 bool bind_vector_memory(const Isa *isa, Instruction *instruction) {
-  (void)isa;
   const char *name = instruction->mnemonic;
   const bool is_buffer = take(&name, "buffer_");
   if (take(&name, "flat_"))
@@ -274,15 +307,17 @@ bool bind_vector_memory(const Isa *isa, Instruction *instruction) {
   const Transfer *transfer = find_memory_transfer(name);
   if (!transfer || (instruction->modifiers[MOD_LDS] && transfer->traits != LOAD))
     return false;
-  instruction->traits |= transfer->traits | (instruction->modifiers[MOD_LDS] ? TRAIT_TO_LDS : 0);
+  bind_transfer(isa, instruction, transfer, UNIT_VMEM);
+  instruction->traits |= instruction->modifiers[MOD_LDS] ? TRAIT_TO_LDS : 0;
   if (!arrange_operands(instruction, transfer, is_buffer))
     return false;
   note_exec_read(instruction);
   if (has_trait(instruction, TRAIT_TO_LDS))
     note_read(instruction, REG_M0, 1, is_buffer ? USE_DATA : USE_EARLY_M0);
-  instruction->row = transfer;
-  instruction->unit = UNIT_VMEM;
-  instruction->access_bytes = transfer->bytes;
+  if (is_rdna(isa) && !instruction->write_count)
+    instruction->stream = STREAM_STORE;
+  if (is_buffer && has_scratch_buffer(isa) && !instruction->lane_address.count)
+    instruction->traits |= TRAIT_MAY_SPILL;
   instruction->execute = is_buffer ? run_buffer : run_pointer;
   return true;
 }

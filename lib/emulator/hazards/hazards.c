@@ -13,6 +13,9 @@ static const char *const hazard_names[HAZARD_COUNT] = {
     [HAZARD_BUFFER_FORMAT] = "buffer without a format",
     [HAZARD_ALIGNMENT] = "misaligned access",
     [HAZARD_PARTIAL_WAVE] = "partial wave",
+    [HAZARD_UNEQUAL_HALVES] = "unequal halves",
+    [HAZARD_ALU_DEPENDENCY] = "unguarded dependency",
+    [HAZARD_BARRIER] = "unpaired signal",
 };
 
 Hazards *create_hazards(Context *cx, const Dispatch *dispatch) {

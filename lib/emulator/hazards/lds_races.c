@@ -2,7 +2,8 @@
  *
  *   - a later one in the same wave and stream, since a stream completes in order;
  *   - a later one in the same wave, once a wait covers it;
- *   - one in another wave, once a wait has covered it and a barrier has then completed.
+ *   - one in another wave, once a wait has covered it, its wave has then arrived at a barrier, and
+ *     the other has waited for that.
  *
  * Two accesses to one byte race unless they are ordered, both read, both are atomic, or both write
  * the same value, as waves that hold copies of a tile do. Whichever the emulator runs second finds
@@ -36,7 +37,7 @@ static void halve_cells(Workgroup *group) {
 void publish_lds_accesses(Workgroup *group) {
   for (int32_t origin = 0; origin < LDS_STREAMS * group->dispatch->wave_count; origin++)
     group->hazards->lds.published[origin] =
-        group->waves[origin / LDS_STREAMS].completed[origin % LDS_STREAMS];
+        group->waves[origin / LDS_STREAMS].signalled[origin % LDS_STREAMS];
 }
 
 static uint32_t origin_of(Stamp stamp) { return stamp.site % MAX_ORIGINS; }
@@ -57,7 +58,7 @@ static void report_race(Wave *wave, uint32_t cell, Stamp earlier) {
          writes_lds(wave->current) ? "writes" : "reads",
          cell << wave->group->hazards->lds.cell_shift, other_wave,
          writes_lds(other) ? "writes" : "reads", instruction_phrase(other).text,
-         origin_of(earlier) % LDS_STREAMS == STREAM_VM ? "vmcnt" : "lgkmcnt",
+         counter_name(wave->isa, origin_of(earlier) % LDS_STREAMS),
          other_wave == wave->index ? "" : " and then a barrier");
 }
 

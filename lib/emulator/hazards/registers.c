@@ -2,9 +2,7 @@
  * instruction that the hardware does not wait for. */
 #include "emulator/hazards/state.h"
 
-#include "support/text.h"
-
-static Line register_name(int32_t reg) {
+Line register_name(int32_t reg) {
   if (reg >= REG_V0)
     return format_line("%c%d", reg >= REG_A0 ? 'a' : 'v', reg % 256);
   if (reg == REG_M0)
@@ -24,7 +22,7 @@ static void report_pending(Wave *wave, int32_t reg, const RegisterHistory *histo
   const Ticket newer = stream == STREAM_SMEM ? 0 : wave->issued[stream] - history->ticket;
   hazard(wave, HAZARD_COUNTER, "it %s %s, which %s may still be loading; that takes %s(%u)", verb,
          register_name(reg).text, instruction_phrase(history->writer).text,
-         stream == STREAM_VM ? "vmcnt" : "lgkmcnt", newer);
+         counter_name(wave->isa, stream), newer);
 }
 
 static void require_states(Wave *wave, int32_t reg, const Instruction *earlier, uint32_t passed,
@@ -34,21 +32,23 @@ static void require_states(Wave *wave, int32_t reg, const Instruction *earlier, 
            needed, instruction_phrase(earlier).text, passed);
 }
 
-/* Loads that complete in order may follow one another into one register. */
-static bool follows_in_order(const Instruction *instruction, Stream stream) {
-  return (instruction->unit == UNIT_VMEM && stream == STREAM_VM) ||
-         (instruction->unit == UNIT_LDS && stream == STREAM_LDS);
+/* Loads that complete in order may follow one another into one register. gfx12's vector loads
+ * count in order, but may write in any. */
+static bool follows_in_order(const Wave *wave, Stream stream) {
+  const Unit unit = wave->current->unit;
+  return (unit == UNIT_VMEM && stream == STREAM_VM && wave->isa->generation != RDNA4) ||
+         (unit == UNIT_LDS && stream == STREAM_LDS);
 }
 
 static void check_read(Wave *wave, const WaveHistory *history, Registers read) {
-  const Isa *isa = wave->group->dispatch->object->isa;
+  const Isa *isa = wave->isa;
   const Instruction *checked = NULL;
   for (int32_t reg = read.first; reg < read.first + read.count; reg++) {
     const RegisterHistory *last = &history->registers[reg];
     if (is_pending(wave, last))
       report_pending(wave, reg, last, "reads");
     const uint32_t passed = history->now - last->written_at;
-    if (passed < MOST_WAIT_STATES && last->writer && last->writer != checked) {
+    if (passed < MOST_WAIT_STATES && !is_rdna(isa) && last->writer && last->writer != checked) {
       require_states(wave, reg, last->writer, passed,
                      states_before_read(isa, last->writer, wave->current, read));
       checked = last->writer;
@@ -57,13 +57,13 @@ static void check_read(Wave *wave, const WaveHistory *history, Registers read) {
 }
 
 static void check_write(Wave *wave, const WaveHistory *history, Registers write) {
-  const Isa *isa = wave->group->dispatch->object->isa;
+  const Isa *isa = wave->isa;
   const Instruction *instruction = wave->current;
   for (int32_t reg = write.first; reg < write.first + write.count; reg++) {
     const RegisterHistory *last = &history->registers[reg];
-    if (is_pending(wave, last) && !follows_in_order(instruction, last->stream))
+    if (is_pending(wave, last) && !follows_in_order(wave, last->stream))
       report_pending(wave, reg, last, "writes");
-    if (instruction->unit != UNIT_VALU)
+    if (instruction->unit != UNIT_VALU || is_rdna(isa))
       continue;
     const uint32_t since_write = history->now - last->written_at;
     const uint32_t since_read = history->now - last->read_at;
@@ -72,17 +72,19 @@ static void check_write(Wave *wave, const WaveHistory *history, Registers write)
                      states_before_rewrite(isa, last->writer, instruction));
     if (since_read < MOST_WAIT_STATES && last->late_reader)
       require_states(wave, reg, last->late_reader, since_read,
-                     states_before_overwrite(last->late_reader));
+                     states_before_overwrite(isa, last->late_reader));
   }
 }
 
 void check_registers(Wave *wave) {
-  const WaveHistory *history = &wave->group->hazards->waves[wave->index];
+  WaveHistory *history = &wave->group->hazards->waves[wave->index];
   const Instruction *instruction = wave->current;
   for (int32_t i = 0; i < instruction->read_count; i++)
     check_read(wave, history, instruction->reads[i]);
   for (int32_t i = 0; i < instruction->write_count; i++)
     check_write(wave, history, instruction->writes[i]);
+  if (is_rdna(wave->isa))
+    check_alu_dependencies(wave, &history->alu);
 }
 
 void pass_wait_state(Wave *wave) { wave->group->hazards->waves[wave->index].now++; }

@@ -3,6 +3,7 @@
 #define WAVEFUSE_EMULATOR_HAZARDS_STATE_H
 
 #include "emulator/hazards/hazards.h"
+#include "support/text.h"
 
 /* Time within one wave is counted in wait states: one an instruction, more for s_nop. */
 typedef struct {
@@ -13,8 +14,21 @@ typedef struct {
   Ticket ticket; /* zero if it is not */
 } RegisterHistory;
 
+/* RDNA's ALUs wait for one another, except in the cases that this follows. */
+typedef struct {
+  const Instruction *last_vector; /* of the vector ALU, WMMA included */
+  uint32_t vectors;               /* how many there have been */
+  struct {
+    const Instruction *instruction;        /* null once its result is safe */
+    uint32_t number;                       /* among the vector instructions */
+  } transcendentals[2];                    /* the latest first */
+  uint64_t pairs_read;                     /* of SGPRs, by the vector ALU */
+  const Instruction *unguarded[REG_TTMP0]; /* the writer that a read must wait for, or null */
+} AluHistory;
+
 typedef struct {
   uint32_t now;
+  AluHistory alu;
   RegisterHistory registers[REG_COUNT];
 } WaveHistory;
 
@@ -78,9 +92,14 @@ static inline bool has_warned(const Wave *wave, HazardKind kind) {
 int32_t states_before_read(const Isa *isa, const Instruction *writer, const Instruction *reader,
                            Registers read);
 int32_t states_before_rewrite(const Isa *isa, const Instruction *writer, const Instruction *next);
-int32_t states_before_overwrite(const Instruction *late_reader);
+int32_t states_before_overwrite(const Isa *isa, const Instruction *late_reader);
 
 enum { MOST_WAIT_STATES = 20 };
+
+/* RDNA has this in place of wait states. It also records the current instruction. */
+void check_alu_dependencies(Wave *wave, AluHistory *history);
+
+Line register_name(int32_t reg);
 
 void forget_lds_accesses(Workgroup *group);
 

@@ -119,7 +119,7 @@ static void add_to_trip(const ChipTiming *chip, const Instruction *instruction, 
 
   figures->counts[class]++;
   figures->matrix_cycles += matrix_cycles(instruction);
-  figures->full_memory_waits += class == CLASS_WAITCNT && instruction->waits[COUNTER_VM] == 0;
+  figures->full_memory_waits += class == CLASS_WAITCNT && instruction->waits[STREAM_VM] == 0;
 }
 
 static LoopFigures measure_loop(const ChipTiming *chip, const Search *search, int32_t head) {

@@ -17,9 +17,9 @@ typedef struct {
   int32_t index, simd, priority;
   int64_t born;
   const Event *next, *end;
-  int64_t ready;                   /* NEVER at a barrier and after the end */
-  int64_t parked;                  /* since when it has been at a barrier */
-  History counters[COUNTER_COUNT]; /* when each counted instruction completes */
+  int64_t ready;                  /* NEVER at a barrier and after the end */
+  int64_t parked;                 /* since when it has been at a barrier */
+  History counters[STREAM_COUNT]; /* when each counted instruction completes */
   int64_t trip_start, trip_matrix_cycles;
   Span span;
 } Runner;
@@ -130,9 +130,9 @@ static void end_wave(ComputeUnit *unit, Runner *wave, int32_t resident) {
     start_copy(unit, resident, time);
 }
 
-static Delay counter_delay(const Runner *wave, Counter counter, int32_t allowed) {
+static Delay counter_delay(const Runner *wave, Stream counter, int32_t allowed) {
   return (Delay){allowed == NO_WAIT ? 0 : recall(&wave->counters[counter], allowed + 1),
-                 counter == COUNTER_VM ? STALL_VMCNT : STALL_LGKMCNT};
+                 counter == STREAM_VM ? STALL_VMCNT : STALL_LGKMCNT};
 }
 
 static Delay find_delay(const ComputeUnit *unit, const Runner *wave,
@@ -155,16 +155,16 @@ static Delay find_delay(const ComputeUnit *unit, const Runner *wave,
   case UNIT_SMEM:
     return (Delay){simd->scalar_free, STALL_ISSUE_PORT};
   case UNIT_WAIT:
-    return longer(counter_delay(wave, COUNTER_VM, instruction->waits[COUNTER_VM]),
-                  counter_delay(wave, COUNTER_LGKM, instruction->waits[COUNTER_LGKM]));
+    return longer(counter_delay(wave, STREAM_VM, instruction->waits[STREAM_VM]),
+                  counter_delay(wave, STREAM_LDS, instruction->waits[STREAM_LDS]));
   case UNIT_END:
-    return longer(counter_delay(wave, COUNTER_VM, 0), counter_delay(wave, COUNTER_LGKM, 0));
+    return longer(counter_delay(wave, STREAM_VM, 0), counter_delay(wave, STREAM_LDS, 0));
   default:
     return (Delay){0};
   }
 }
 
-static void count_completion(Runner *wave, Counter counter, int64_t time) {
+static void count_completion(Runner *wave, Stream counter, int64_t time) {
   remember(&wave->counters[counter], max_i64(time, recall(&wave->counters[counter], 1)));
 }
 
@@ -186,9 +186,9 @@ static void issue_vector_memory(ComputeUnit *unit, Runner *wave, const Event *ev
                                  &unit->owed[event->instruction], unit->now);
   if (has_trait(instruction, TRAIT_TO_LDS))
     done = fill_lds(unit->chip, &unit->lds, LANES * instruction->access_bytes, done);
-  count_completion(wave, COUNTER_VM, done);
+  count_completion(wave, STREAM_VM, done);
   if (has_trait(instruction, TRAIT_FLAT))
-    count_completion(wave, COUNTER_LGKM, done);
+    count_completion(wave, STREAM_LDS, done);
 }
 
 static void start_trip(ComputeUnit *unit, Runner *wave) {
@@ -228,14 +228,14 @@ static void issue(ComputeUnit *unit, Runner *wave) {
     break;
   case UNIT_LDS:
     simd->memory_free = after;
-    count_completion(wave, COUNTER_LGKM, issue_to_lds(chip, &unit->lds, wave->simd, event, now));
+    count_completion(wave, STREAM_LDS, issue_to_lds(chip, &unit->lds, wave->simd, event, now));
     break;
   case UNIT_VMEM:
     simd->memory_free = after;
     issue_vector_memory(unit, wave, event);
     break;
   case UNIT_SMEM:
-    count_completion(wave, COUNTER_LGKM, now + chip->latency[LEVEL_L2]);
+    count_completion(wave, STREAM_LDS, now + chip->latency[LEVEL_L2]);
     /* fall through */
   case UNIT_SALU:
     simd->scalar_free = after;

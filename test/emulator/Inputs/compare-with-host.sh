@@ -6,7 +6,7 @@ set -eu
 temp=$1 source=$2 chip=$3
 shift 3
 flags="-O2 -ffp-contract=off -fno-math-errno -Xclang -ffloat16-excess-precision=none -Wno-psabi"
-flags="$flags -DCHIP_$chip"
+flags="$flags -DCHIP=0x${chip#gfx}"
 
 clang $flags "$@" --target=amdgcn-amd-amdhsa -mcpu="$chip" -nogpulib -ffreestanding \
   "$source" -o "$temp.hsaco"

@@ -10,7 +10,7 @@ __attribute__((amdgpu_kernel, flatten, visibility("protected"))) void test(u64 *
 #ifdef UNIFORM
   for (u32 sample = 0; sample < SAMPLES; sample++)
 #else
-  for (u32 sample = __builtin_amdgcn_workitem_id_x(); sample < SAMPLES; sample += 64)
+  for (u32 sample = __builtin_amdgcn_workitem_id_x(); sample < SAMPLES; sample += WAVE)
 #endif
     out[line * SAMPLES + sample] = evaluate(line, sample);
 }
@@ -24,9 +24,9 @@ __attribute__((amdgpu_kernel, flatten, visibility("protected"))) void test(u64 *
 static int print_launch(const char *chip) {
   printf("{\"arch\": \"%s\", \"tensors\": {\"out\": {\"dtype\": \"i32\", \"shape\": [%d], "
          "\"role\": \"out\"}}, \"launches\": [{\"kernel\": \"test\", \"grid\": [%d, 1, 1], "
-         "\"block\": [64, 1, 1], \"dynamic_lds_bytes\": 0, "
+         "\"block\": [%d, 1, 1], \"dynamic_lds_bytes\": 0, "
          "\"args\": [{\"offset\": 0, \"tensor\": \"out\"}]}]}\n",
-         chip, 2 * LINES * SAMPLES, LINES);
+         chip, 2 * LINES * SAMPLES, LINES, WAVE);
   return 0;
 }
 

@@ -1,7 +1,7 @@
 /* What plain arithmetic does not reach: atomics in each address space, and work across lanes. */
 #include "portable.h"
 
-enum { SAMPLES = 64 };
+enum { SAMPLES = WAVE };
 
 #ifdef __AMDGCN__
 #define LDS __attribute__((address_space(3)))
@@ -98,13 +98,11 @@ static u64 evaluate(u32 line, u32 lane) {
     DPP(0x103, column < 13 ? lane + 3 : -1);
     DPP(0x112, column >= 2 ? lane - 2 : -1);
     DPP(0x125, lane - column + (column + 11) % 16);
-    DPP(0x130, lane < 63 ? lane + 1 : -1);
-    DPP(0x134, (lane + 1) % 64);
-    DPP(0x138, lane - 1);
-    DPP(0x13c, (lane + 63) % 64);
     DPP(0x140, lane - column + 15 - column);
     DPP(0x141, lane - lane % 8 + 7 - lane % 8);
+#if CHIP != 0x908
     DPP(0x156, lane - column + 6);
+#endif
     CASE(EITHER((u32)__builtin_amdgcn_update_dpp(7U, own, 0x111, 0x5, 0x3, true),
                 lane / 16 % 2 || column >= 8 ? 7
                 : column                     ? value_in(lane - 1)
@@ -114,25 +112,48 @@ static u64 evaluate(u32 line, u32 lane) {
     SWIZZLE(0x80b1, lane ^ 1);
     SWIZZLE(0xc020, lane / 32 * 32 + (lane + 1) % 32);
     SWIZZLE(0xe000, lane / 32 * 32 + (__builtin_bitreverse32(lane) >> 27));
-    CASE(EITHER((u32)__builtin_amdgcn_ds_bpermute(20 * lane, own), value_in(5 * lane % 64)));
-    CASE(EITHER((u32)__builtin_amdgcn_ds_permute(20 * lane, own), value_in(13 * lane % 64)));
-    CASE(EITHER((u32)__builtin_amdgcn_readlane(own, line % 64), value_in(line % 64)));
-    CASE(lane > 40 ? EITHER((u32)__builtin_amdgcn_readfirstlane(own), value_in(41)) : 0);
-    CASE(EITHER(__builtin_amdgcn_ballot_w64(lane % 4 == 1), 0x2222222222222222));
+    CASE(EITHER((u32)__builtin_amdgcn_ds_bpermute(20 * lane, own), value_in(5 * lane % WAVE)));
+    CASE(EITHER((u32)__builtin_amdgcn_ds_permute(20 * lane, own), value_in(13 * lane % WAVE)));
+    CASE(EITHER((u32)__builtin_amdgcn_readlane(own, line % WAVE), value_in(line % WAVE)));
+    CASE(lane > 20 ? EITHER((u32)__builtin_amdgcn_readfirstlane(own), value_in(21)) : 0);
+    CASE(EITHER(__builtin_amdgcn_ballot_w64(lane % 4 == 1), 0x2222222222222222 >> (64 - WAVE)));
     CASE(EITHER(__builtin_amdgcn_mbcnt_hi(-1, __builtin_amdgcn_mbcnt_lo(-1, 0)), lane));
+    CASE(EITHER(__builtin_amdgcn_workgroup_size_x() + __builtin_amdgcn_grid_size_x(),
+                WAVE + LINES * WAVE));
+    CASE(EITHER((i32)__builtin_amdgcn_udot4(own, (u32)a, 0, false), dot(own, (u32)a, 8, false)));
+#if RDNA
+    DPP(0x16b, lane ^ 11);
+    CASE(EITHER(__builtin_amdgcn_mov_dpp8(own, 001234567), value_in(lane ^ 7)));
+    CASE(EITHER(__builtin_amdgcn_permlane16(7U, own, 0x89abcdef, 0x01234567, false, false),
+                value_in(lane ^ 15)));
+    CASE(lane % 3
+             ? EITHER(__builtin_amdgcn_permlanex16(7U, own, 0x76543210, 0xfedcba98, false, false),
+                      FROM((lane ^ 16) % 3 ? lane ^ 16 : -1))
+             : 0);
+    CASE(EITHER(__builtin_amdgcn_sudot4(true, own, true, (i32)a, 0, false),
+                dot(own, (u32)a, 8, true)));
+    CASE(EITHER(__builtin_amdgcn_sudot8(false, own, false, (i32)a, 0, false),
+                dot(own, (u32)a, 4, false)));
+#else
+    DPP(0x130, lane < 63 ? lane + 1 : -1);
+    DPP(0x134, (lane + 1) % 64);
+    DPP(0x138, lane - 1);
+    DPP(0x13c, (lane + 63) % 64);
+    CASE(EITHER(__builtin_amdgcn_sdot4(own, (i32)a, 0, false), dot(own, (u32)a, 8, true)));
+    CASE(EITHER(__builtin_amdgcn_sdot8(own, (i32)a, 0, false), dot(own, (u32)a, 4, true)));
+    CASE(EITHER(
+        __builtin_amdgcn_sdot2(AS(VECTOR(i16, 2), own), AS(VECTOR(i16, 2), (u32)a), 0, false),
+        dot(own, (u32)a, 16, true)));
+#endif
+#if CHIP == 0x950
     CASE(EITHER(__builtin_amdgcn_permlane16_swap(own, ~own, false, false)[0],
                 lane & 16 ? ~value_in(lane - 16) : own));
     CASE(EITHER(__builtin_amdgcn_permlane32_swap(own, ~own, false, false)[1],
                 lane < 32 ? value_in(lane + 32) : ~own));
-    CASE(EITHER(__builtin_amdgcn_workgroup_size_x() + __builtin_amdgcn_grid_size_x(),
-                64 + LINES * 64));
-
-    CASE(EITHER(__builtin_amdgcn_sdot4(own, (i32)a, 0, false), dot(own, (u32)a, 8, true)));
-    CASE(EITHER(__builtin_amdgcn_sdot8(own, (i32)a, 0, false), dot(own, (u32)a, 4, true)));
-    CASE(EITHER((i32)__builtin_amdgcn_udot4(own, (u32)a, 0, false), dot(own, (u32)a, 8, false)));
-    CASE(EITHER(
-        __builtin_amdgcn_sdot2(AS(VECTOR(i16, 2), own), AS(VECTOR(i16, 2), (u32)a), 0, false),
-        dot(own, (u32)a, 16, true)));
+#elif CHIP >= 0x1200
+    CASE(EITHER(__builtin_amdgcn_permlanex16_var(7U, own, 3 * lane, false, false),
+                value_in((~lane & 16) + 3 * lane % 16)));
+#endif
   default:
     return 0;
   }

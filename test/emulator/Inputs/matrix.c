@@ -12,11 +12,7 @@ typedef struct {
   bool has_formats, is_scaled; /* f8f6f4 */
 } Shape;
 
-#ifdef CHIP_gfx942
-enum { FNUZ = 1 };
-#else
-enum { FNUZ = 0 };
-#endif
+enum { FNUZ = CHIP == 0x942 };
 
 static const struct {
   u32 bits, fraction_bits, bias;
@@ -104,14 +100,6 @@ __attribute__((noinline)) static Registers accumulator(Shape s, u32 lane) {
   return registers;
 }
 
-#define LOAD(type, registers)                                                                      \
-  ({                                                                                               \
-    const Registers bytes = registers;                                                             \
-    type value;                                                                                    \
-    __builtin_memcpy(&value, &bytes, sizeof value);                                                \
-    value;                                                                                         \
-  })
-
 static u64 digest_results(Shape s, const void *d) {
   u64 digest = 0;
   for (u32 item = 0; item < count_results(s); item++) {
@@ -168,8 +156,6 @@ static u64 product(Shape s, u32 lane) {
 
 static u64 evaluate(u32 line, u32 lane) {
   switch (line) {
-    MFMA(f64_16x16x4f64, 16, 4, 1, F64, F64, double, VECTOR(double, 4));
-    MFMA(f64_4x4x4f64, 4, 4, 4, F64, F64, double, double);
     MFMA(f32_32x32x1f32, 32, 1, 2, F32, F32, float, FLOATS(32));
     MFMA(f32_16x16x1f32, 16, 1, 4, F32, F32, float, FLOATS(16));
     MFMA(f32_4x4x1f32, 4, 1, 16, F32, F32, float, FLOATS(4));
@@ -179,17 +165,30 @@ static u64 evaluate(u32 line, u32 lane) {
     MFMA(f32_4x4x4f16, 4, 4, 16, F16, F16, VECTOR(f16, 4), FLOATS(4));
     MFMA(f32_32x32x8f16, 32, 8, 1, F16, F16, VECTOR(f16, 4), FLOATS(16));
     MFMA(f32_16x16x16f16, 16, 16, 1, F16, F16, VECTOR(f16, 4), FLOATS(4));
-    MFMA(f32_16x16x4bf16_1k, 16, 4, 4, BF16, BF16, VECTOR(i16, 4), FLOATS(16));
-    MFMA(f32_32x32x8bf16_1k, 32, 8, 1, BF16, BF16, VECTOR(i16, 4), FLOATS(16));
     MFMA(i32_32x32x4i8, 32, 4, 2, I8, I8, i32, INTS(32));
     MFMA(i32_4x4x4i8, 4, 4, 16, I8, I8, i32, INTS(4));
+#if CHIP >= 0x90a
+    MFMA(f64_16x16x4f64, 16, 4, 1, F64, F64, double, VECTOR(double, 4));
+    MFMA(f64_4x4x4f64, 4, 4, 4, F64, F64, double, double);
+    MFMA(f32_16x16x4bf16_1k, 16, 4, 4, BF16, BF16, VECTOR(i16, 4), FLOATS(16));
+    MFMA(f32_32x32x8bf16_1k, 32, 8, 1, BF16, BF16, VECTOR(i16, 4), FLOATS(16));
+#endif
+#if CHIP <= 0x90a
+    MFMA(f32_32x32x2bf16, 32, 2, 2, BF16, BF16, VECTOR(i16, 2), FLOATS(32));
+    MFMA(f32_4x4x2bf16, 4, 2, 16, BF16, BF16, VECTOR(i16, 2), FLOATS(4));
+    MFMA(f32_32x32x4bf16, 32, 4, 1, BF16, BF16, VECTOR(i16, 2), FLOATS(16));
+    MFMA(f32_16x16x8bf16, 16, 8, 1, BF16, BF16, VECTOR(i16, 2), FLOATS(4));
+    MFMA(i32_32x32x8i8, 32, 8, 1, I8, I8, i32, INTS(16));
+    MFMA(i32_16x16x16i8, 16, 16, 1, I8, I8, i32, INTS(4));
+#else
     MFMA(i32_32x32x16_i8, 32, 16, 1, I8, I8, i64, INTS(16));
     MFMA(f32_16x16x32_fp8_bf8, 16, 32, 1, FP8, BF8, i64, FLOATS(4));
     MFMA(f32_32x32x16_bf8_fp8, 32, 16, 1, BF8, FP8, i64, FLOATS(16));
-#ifdef CHIP_gfx942
+#endif
+#if CHIP == 0x942
     MFMA(f32_16x16x8_xf32, 16, 8, 1, F32, F32, FLOATS(2), FLOATS(4));
     MFMA(f32_32x32x4_xf32, 32, 4, 1, F32, F32, FLOATS(2), FLOATS(16));
-#else
+#elif CHIP == 0x950
     MFMA(f32_16x16x32_f16, 16, 32, 1, F16, F16, VECTOR(f16, 8), FLOATS(4));
     MFMA(f32_32x32x16_bf16, 32, 16, 1, BF16, BF16, VECTOR(__bf16, 8), FLOATS(16));
     MFMA(i32_16x16x64_i8, 16, 64, 1, I8, I8, INTS(4), INTS(4));

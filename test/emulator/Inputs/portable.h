@@ -2,7 +2,8 @@
  *
  *   static u64 evaluate(u32 line, u32 sample)
  *
- * as a switch of CASEs, and then includes compare.h. On the GPU, a wave takes 64 samples. */
+ * as a switch of CASEs, and then includes compare.h. On the GPU, one wave takes each line.
+ * CHIP is the chip's number, read as hexadecimal. */
 #ifndef PORTABLE_H
 #define PORTABLE_H
 
@@ -19,10 +20,21 @@ typedef int32_t i32;
 typedef int64_t i64;
 typedef _Float16 f16;
 
-enum { LINES = 256 };
+#define RDNA (CHIP >= 0x1100)
+
+enum { LINES = 256, WAVE = RDNA ? 32 : 64 };
 
 #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
 #define AS(type, value) __builtin_bit_cast(type, value)
+
+/* The first bytes of a wider value. */
+#define LOAD(type, wider)                                                                          \
+  ({                                                                                               \
+    const __auto_type bytes = wider;                                                               \
+    type value;                                                                                    \
+    __builtin_memcpy(&value, &bytes, sizeof value);                                                \
+    value;                                                                                         \
+  })
 
 #define CASE(result)                                                                               \
   case __LINE__:                                                                                   \
