@@ -5,14 +5,7 @@ static const RefusedFlags refused_flags[] = {
      "current_seq_len last_valid_kv_index prefix_offset sliding_window_look_back"},
     {"this attention feature is not built yet",
      "softmax_dtype softcap with-sinks with-alibi layout page_size num_pages varlen"},
-    {"only attention is built yet",
-     "m n k gemmO transA transB transC scaledGemm transScaleA transScaleB scale_a_dtype "
-     "scale_b_dtype quantBlockSize activation batchsize in_channels in_h in_w out_channels "
-     "fil_h fil_w fil_layout in_layout out_layout conv_stride_h conv_stride_w dilation_h "
-     "dilation_w padding_h padding_w padding_h_l padding_h_r padding_w_l padding_w_r "
-     "force-f8-types"},
-    {"every tensor has the type of -t",
-     "fil_dtype a_dtype tf ta in_dtype b_dtype ti tb out_dtype out_datatype c_dtype to tc"},
+    {"conv_gemm's output is always [pixels, gemmO], or its transpose", "out_layout"},
     {"wavefuse-run takes the place of a host harness",
      "ph host-harness pr print-results pi print-inputs pvr prc cpu-kernels kernel-repeats "
      "device dev fut"},

@@ -19,7 +19,8 @@ static Options options;
 static const char *const spaces[] = {"", "quick", "full", "exhaustive", NULL};
 
 static const Field fields[] = {
-    {"operation", FIELD_TEXT, AT(operation), NULL, "the op to generate: attention"},
+    {"operation", FIELD_TEXT, AT(operation), NULL,
+     "the op to generate: attention, gemm, gemm_gemm or conv_gemm"},
     {"p", FIELD_BOOL, AT(preset), NULL, "take preset sizes in place of the given ones"},
     {"emit-tuning-key", FIELD_BOOL, AT(emit_key), NULL, "write the tuning key, not the module"},
     {"emit-tuning-space", FIELD_CHOICE, AT(space), NULL, "write the perf configs that fit",
@@ -31,16 +32,15 @@ static const Field fields[] = {
 #include "refused_gen_flags.inc"
 
 static WfStatus find_operation(Context *cx, OpKind *kind) {
-  static const char *const planned[] = {"gemm", "gemm_gemm", "conv_gemm", "attention_bwd"};
+
   const char *name = options.operation;
   if (!name)
     return fail(cx, WF_INVALID, "give --operation: rocMLIR's default, conv, is not supported");
   for (*kind = 0; *kind < OP_COUNT; ++*kind)
     if (same_text(ops[*kind]->name, name))
       return WF_OK;
-  for (int32_t i = 0; i < COUNT_OF(planned); i++)
-    if (same_text(planned[i], name))
-      return fail(cx, WF_UNSUPPORTED, "operation %s is not supported yet", name);
+  if (same_text(name, "attention_bwd"))
+    return fail(cx, WF_UNSUPPORTED, "operation %s is not supported yet", name);
   if (same_text(name, "conv") || after_prefix(name, "conv_bwd_"))
     return fail(cx, WF_UNSUPPORTED,
                 "operation %s is not supported: wavefuse has no plain convolutions", name);
@@ -151,7 +151,10 @@ int main(int argc, char **argv) {
   const FlagGroup groups[] = {
       {"What to write", fields, &options},
       {"Target", target_fields, &options.problem, &options.target_given},
-      {"Attention", attention_op.fields, &options.problem, &options.problem_given},
+      {"attention", attention_op.fields, &options.problem, &options.problem_given},
+      {"gemm", gemm_op.fields, &options.problem, &options.problem_given},
+      {"gemm_gemm", gemm_gemm_op.fields, &options.problem, &options.problem_given},
+      {"conv_gemm", conv_gemm_op.fields, &options.problem, &options.problem_given},
       {"Inputs and checks, for wavefuse-run", harness_fields, &options.harness,
        &options.harness_given},
       {0}};

@@ -22,6 +22,8 @@ static int32_t group_size(const Attention *a) { return a->heads_q / a->heads_kv;
 
 static WfStatus check_limits(Context *cx, const Problem *problem) {
   const Attention *a = &problem->attention;
+  if (dtype_bits(problem->type) != 16)
+    return fail(cx, WF_UNSUPPORTED, "%s attention is not supported yet", dtype_name(problem->type));
   if (max_i32(a->dim_qk, a->dim_v) > MAX_HEAD_DIM)
     return fail(cx, WF_UNSUPPORTED, "head dimension %d is over the limit of %d",
                 max_i32(a->dim_qk, a->dim_v), MAX_HEAD_DIM);

@@ -14,8 +14,9 @@ enum { WIDEST_LOAD = 4 };
 
 /* The smallest matrix instruction has the most lane groups. */
 static Geometry combine_geometry(const Job *job) {
-  return (Geometry){job->chip->design, find_matrix_instruction(job->chip, job->problem->type, 16),
-                    1};
+  return (Geometry){
+      job->chip->design,
+      find_matrix_instruction(job->chip, job->problem->type, job->problem->type_b, 16), 1};
 }
 
 static int32_t lane_width(const Tiling *t) {

@@ -37,7 +37,7 @@ static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
   const Config *config = &job->config;
   const Design *design = job->chip->design;
   const MatrixInstruction *matrix =
-      find_matrix_instruction(job->chip, t->sizes.type, config->mn_per_xdl);
+      find_matrix_instruction(job->chip, t->sizes.type, t->sizes.type, config->mn_per_xdl);
   if (!matrix)
     return fail(cx, WF_MISFIT, "%s has no %dx%d matrix instruction for %s", job->chip->name,
                 config->mn_per_xdl, config->mn_per_xdl, dtype_name(t->sizes.type));

@@ -1,6 +1,7 @@
 #include "passes/attributes.h"
 
-#include <inttypes.h>
+#include "problem/problem.h"
+
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
@@ -30,7 +31,8 @@ static MlirAttribute field_attribute(MlirContext context, const Field *field, co
 
 void add_fields(Attributes *attributes, const Field *table, uint32_t uses, const void *record) {
   for (const Field *field = table; field->name; field++)
-    if ((field->uses & uses) == uses && !field_is_default(field, record))
+    if ((field->uses & uses) == uses && !(field->uses & SHORTHAND) &&
+        !field_is_default(field, record))
       add_attribute(attributes, field->name, field_attribute(attributes->context, field, record));
 }
 

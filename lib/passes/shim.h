@@ -29,7 +29,7 @@ void register_pipeline(const char *name, const char *help, PipelineBuilder *buil
 void emit_warning(MlirLocation location, const char *message);
 
 /* Provided by C. */
-enum { DIALECT_OPS = 1 };
+enum { DIALECT_OPS = 4 };
 extern const char *const dialect_op_names[DIALECT_OPS];
 bool verify_op(MlirOperation op);
 bool verify_yield(MlirOperation op);

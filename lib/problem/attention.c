@@ -1,10 +1,7 @@
-#include "problem/problem.h"
+#include "problem/fields.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-
-#define AT(member) offsetof(Problem, member)
 
 static const char *const mask_names[] = {[MASK_NONE] = "none",
                                          [MASK_TOP_LEFT_CAUSAL] = "top_left_causal",
@@ -13,8 +10,7 @@ static const char *const mask_names[] = {[MASK_NONE] = "none",
                                          NULL};
 
 static const Field fields[] = {
-    {"t", FIELD_DTYPE, AT(type), NULL, "element type: f16 or bf16", .aliases = {"dtype"},
-     .uses = IN_KEY | REQUIRED},
+    TYPE_FIELD,
     {"transQ", FIELD_BOOL, AT(attention.trans_q), NULL, "Q is [dim, rows]",
      .uses = IN_KEY | ON_OP | NOT_BUILT},
     {"transK", FIELD_BOOL, AT(attention.trans_k), NULL, "K is [keys, dim], not [dim, keys]",
@@ -35,7 +31,7 @@ static const Field fields[] = {
      .uses = IN_KEY | ON_OP},
     {"num_heads_kv", FIELD_INTEGER, AT(attention.heads_kv), "1", "key and value heads", 1,
      .uses = IN_KEY | ON_OP},
-    {"g", FIELD_INTEGER, AT(batch), "1", "batch size", 1, .aliases = {"groupsize"}, .uses = IN_KEY},
+    BATCH_FIELD,
     {"seq_len_q", FIELD_INTEGER, AT(attention.seq_q), NULL, "query rows", 1,
      .uses = IN_KEY | REQUIRED},
     {"seq_len_k", FIELD_INTEGER, AT(attention.seq_k), NULL, "keys", 1, .uses = IN_KEY | REQUIRED},
@@ -79,9 +75,7 @@ static WfStatus normalize_mask(Context *cx, Attention *a) {
   return WF_OK;
 }
 
-static WfStatus normalize_types(Context *cx, DType type, Attention *a) {
-  if (type != DTYPE_F32 && type != DTYPE_F16 && type != DTYPE_BF16 && type != DTYPE_I8)
-    return fail(cx, WF_INVALID, "attention has no %s form", dtype_name(type));
+static WfStatus normalize_lse_type(Context *cx, DType type, Attention *a) {
   if (a->lse_type != DTYPE_NONE && !a->return_lse)
     return fail(cx, WF_INVALID, "lse_dtype needs return_lse");
   if (a->lse_type == type)
@@ -109,11 +103,13 @@ static WfStatus normalize(Context *cx, Problem *problem) {
   if (isinf((float)a->softmax_scale))
     return fail(cx, WF_INVALID, "softmax_scale %g is too large for an f32", a->softmax_scale);
   a->softmax_scale = (float)a->softmax_scale;
-  TRY(normalize_types(cx, problem->type, a));
+  TRY(normalize_fused_type(cx, problem));
+  TRY(normalize_lse_type(cx, problem->type, a));
   return normalize_mask(cx, a);
 }
 
-static void prepare_key(Problem *problem) {
+static void prepare_key(Problem *problem, KeyWords *words) {
+  (void)words;
   if (problem->attention.causal)
     problem->attention.mask = MASK_NONE;
 }
@@ -143,10 +139,10 @@ static WfStatus read_tensors(Context *cx, const Tensors *tensors, Problem *probl
                 q->shape[0]);
   problem->type = q->dtype;
   problem->batch = (int32_t)(q->shape[0] / a->heads_q);
-  a->seq_q = (int32_t)q->shape[a->trans_q ? 2 : 1];
-  a->dim_qk = (int32_t)q->shape[a->trans_q ? 1 : 2];
-  a->seq_k = (int32_t)v->shape[a->trans_v ? 2 : 1];
-  a->dim_v = (int32_t)v->shape[a->trans_v ? 1 : 2];
+  a->seq_q = matrix_rows(q, a->trans_q);
+  a->dim_qk = matrix_columns(q, a->trans_q);
+  a->seq_k = matrix_rows(v, a->trans_v);
+  a->dim_v = matrix_columns(v, a->trans_v);
   const Tensor *last = &tensors->items[tensors->count - 1];
   a->return_lse = last[-1].role == ROLE_OUT;
   a->lse_type = a->return_lse ? last->dtype : DTYPE_NONE;

@@ -1,10 +1,11 @@
-#include "problem/problem.h"
+#include "problem/fields.h"
 
 #include <stdio.h>
 
-#define AT(member) offsetof(Problem, member)
-
-const Op *const ops[OP_COUNT] = {[OP_ATTENTION] = &attention_op};
+const Op *const ops[OP_COUNT] = {[OP_ATTENTION] = &attention_op,
+                                 [OP_GEMM_GEMM] = &gemm_gemm_op,
+                                 [OP_CONV_GEMM] = &conv_gemm_op,
+                                 [OP_GEMM] = &gemm_op};
 
 const Field target_fields[] = {
     {"arch", FIELD_TEXT, AT(arch), "", "the chip, as [TRIPLE:]gfx950[:FEATURE+|-]", .uses = ON_OP},
@@ -25,8 +26,19 @@ Problem default_problem(OpKind op) {
   return problem;
 }
 
+static bool has_place(const Field *table, const Field *wanted) {
+  for (const Field *field = table; field->name; field++)
+    if (field->offset == wanted->offset)
+      return true;
+  return wanted->offset == AT(type_b);
+}
+
 WfStatus check_problem(Context *cx, Problem *problem) {
   const Op *op = ops[problem->op];
+  for (OpKind other = 0; other < OP_COUNT; other++)
+    for (const Field *field = ops[other]->fields; field->name; field++)
+      if (!has_place(op->fields, field) && !field_is_default(field, problem))
+        return fail(cx, WF_INVALID, "%s does not take -%s", op->name, field->name);
   for (const Field *field = op->fields; field->name; field++)
     if (field->uses & REQUIRED && field_is_default(field, problem))
       return fail(cx, WF_INVALID, "%s needs -%s", op->name, field->name);
@@ -53,9 +65,9 @@ WfStatus check_problem_is_supported(Context *cx, const Problem *problem, Arch *a
     if (field->uses & NOT_BUILT && !field_is_default(field, problem))
       return fail(cx, WF_UNSUPPORTED, "%s %s is not supported yet", field->name,
                   field_text(field, problem).text);
-  if (!find_matrix_instruction(arch->chip, problem->type, 0))
-    return fail(cx, WF_UNSUPPORTED, "%s %s is not supported on %s", dtype_name(problem->type),
-                op->name, arch->chip->name);
+  if (!find_matrix_instruction(arch->chip, problem->type, problem->type_b, 0))
+    return fail(cx, WF_UNSUPPORTED, "%s %s is not supported on %s",
+                field_text(find_field(op->fields, "t"), problem).text, op->name, arch->chip->name);
   return WF_OK;
 }
 
@@ -87,12 +99,21 @@ WfStatus tuning_key(Context *cx, const Problem *problem, Line *key) {
                      problem->chiplets ? problem->chiplets : arch.chip->chiplets);
   const Op *op = ops[problem->op];
   Problem keyed = *problem;
-  op->prepare_key(&keyed);
+  KeyWords words = {0};
+  if (op->prepare_key)
+    op->prepare_key(&keyed, &words);
   char separator = '\t';
-  for (const Field *field = op->fields; field->name; field++)
-    if (field->uses & IN_KEY || (field->uses & IN_KEY_IF_SET && !field_is_default(field, &keyed))) {
-      APPEND(key->text, "%c-%s %s", separator, field->name, field_text(field, &keyed).text);
-      separator = ' ';
-    }
+  bool switched = false;
+  for (const Field *field = op->fields; field->name; field++) {
+    if (!(field->uses & IN_KEY || (field->uses & IN_KEY_IF_SWITCHED && switched) ||
+          (field->uses & IN_KEY_IF_SET && !field_is_default(field, &keyed))))
+      continue;
+    APPEND(key->text, "%c-%s", separator, field->key_name ? field->key_name : field->name);
+    if (field->uses & KEY_SWITCH)
+      switched = true;
+    else
+      APPEND(key->text, " %s", field_text(field, &keyed).text);
+    separator = ' ';
+  }
   return WF_OK;
 }

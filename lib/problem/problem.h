@@ -6,7 +6,7 @@
 #include "support/tensor.h"
 #include "target/target.h"
 
-typedef enum { OP_ATTENTION, OP_COUNT } OpKind;
+typedef enum { OP_ATTENTION, OP_GEMM_GEMM, OP_CONV_GEMM, OP_GEMM, OP_COUNT } OpKind;
 
 /* The values are Composable Kernel's, and users' IR holds them. */
 typedef enum {
@@ -31,14 +31,50 @@ typedef struct {
   bool with_scale, with_bias;
 } Attention;
 
+typedef enum { ACTIVATION_NONE, ACTIVATION_RELU, ACTIVATION_GELU, ACTIVATION_SILU } Activation;
+typedef enum { FLOAT8_OF_ARCH, FLOAT8_NANOO, FLOAT8_FNUZ, FLOAT8_OCP } Float8Choice;
+
+enum { SCALE_BLOCK = 32 };
+
+/* A is [m, k] and B is [k, n]. A fused op's C is [n, o]; gemm's is its output. */
+typedef struct {
+  int32_t m, n, k, o;
+  bool trans_a, trans_b, trans_c;
+  Activation activation;
+  DType out_type;
+  Float8Choice float8;
+  bool scaled, trans_scale_a, trans_scale_b;
+  DType scale_a_type, scale_b_type;
+  int32_t scale_block;
+} Gemm;
+
+/* Once checked, `padding` is that before the input, and `padding_after` is given if it differs. */
+typedef struct {
+  int32_t input, filter, stride, dilation;
+  int32_t padding, padding_before, padding_after;
+} ConvAxis;
+
+enum { CONV_RANK = 5 };
+
+/* A layout has a letter for each dimension, slowest first: g, c, 0, 1, and k or n. */
+typedef struct {
+  const char *filter_layout, *input_layout;
+  int32_t images, in_channels, out_channels;
+  ConvAxis axes[2];
+} Conv;
+
+int32_t output_extent(const ConvAxis *axis);
+
 typedef struct {
   OpKind op;
   const char *arch, *perf_config;  /* empty until chosen */
   int32_t compute_units, chiplets; /* 0 unless given */
-  DType type;
+  DType type, type_b;              /* of the first operand, and of the second */
   int32_t batch;
   bool trans_out;
   Attention attention;
+  Gemm gemm;
+  Conv conv;
 } Problem;
 
 /* `Field.uses` in a problem's tables. */
@@ -46,9 +82,17 @@ enum {
   REQUIRED = 1 << 0,
   IN_KEY = 1 << 1,
   IN_KEY_IF_SET = 1 << 2,
-  ON_OP = 1 << 3,     /* an attribute of the op; its other fields follow from its types */
-  NOT_BUILT = 1 << 4, /* has its place in keys, but only its default compiles */
+  ON_OP = 1 << 3,      /* an attribute of the op; its other fields follow from its types */
+  NOT_BUILT = 1 << 4,  /* has its place in keys, but only its default compiles */
+  SHORTHAND = 1 << 5,  /* another way to set other fields */
+  KEY_SWITCH = 1 << 6, /* in a key it has no value */
+  IN_KEY_IF_SWITCHED = 1 << 7,
 };
+
+/* Room for what a key spells differently. */
+typedef struct {
+  Line items[2];
+} KeyWords;
 
 typedef struct {
   const char *name;    /* as in --operation, and in IR after "wavefuse." */
@@ -58,8 +102,8 @@ typedef struct {
   /* Refuses what has no meaning, and gives each meaning one spelling. */
   WfStatus (*normalize)(Context *cx, Problem *problem);
 
-  /* Clears what the key says in another way. */
-  void (*prepare_key)(Problem *problem);
+  /* Changes what the key says in another way. May be null. */
+  void (*prepare_key)(Problem *problem, KeyWords *words);
 
   /* The operands in order, then the results. */
   void (*list_tensors)(const Problem *problem, Tensors *tensors);
@@ -71,7 +115,7 @@ typedef struct {
   void (*preset)(Problem *problem);
 } Op;
 
-extern const Op attention_op;
+extern const Op attention_op, gemm_gemm_op, conv_gemm_op, gemm_op;
 extern const Op *const ops[OP_COUNT];
 
 /* The fields that every op has. */

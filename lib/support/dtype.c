@@ -32,6 +32,8 @@ static const Format formats[DTYPE_COUNT] = {
     [DTYPE_F8E5M2FNUZ] = {"f8E5M2FNUZ", 8, ZERO_NAN, 2, 16},
     [DTYPE_F4E2M1FN] = {"f4E2M1FN", 4, ALL_FINITE, 1, 1},
     [DTYPE_F8E8M0FNU] = {"f8E8M0FNU", 8, POWER_OF_TWO, 0, 127},
+    [DTYPE_FP8] = {"fp8", 8, TOP_NAN, 3, 7},
+    [DTYPE_BF8] = {"bf8", 8, IEEE, 2, 15},
 };
 
 const char *dtype_name(DType type) { return formats[type].name; }

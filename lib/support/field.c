@@ -63,6 +63,21 @@ static bool parse_dtype(const char *text, DType *value) {
   return *value != DTYPE_NONE;
 }
 
+static bool parse_dtypes(const char *text, DType *values) {
+  Line first = format_line("%s", text);
+  char *second = first.text;
+  strsep(&second, "_");
+  return parse_dtype(first.text, &values[0]) && parse_dtype(second ? second : text, &values[1]);
+}
+
+/* A key names 8-bit floats in pairs even when they are the same. */
+static Line dtypes_text(const DType *types) {
+  const bool pair =
+      (types[1] && types[1] != types[0]) || types[0] == DTYPE_FP8 || types[0] == DTYPE_BF8;
+  return format_line("%s%s%s", dtype_name(types[0]), pair ? "_" : "",
+                     pair ? dtype_name(types[1]) : "");
+}
+
 static WfStatus expect(Context *cx, bool parsed, const Field *field, const char *text,
                        const char *wanted) {
   return parsed ? WF_OK : fail(cx, WF_INVALID, "%s: got '%s', want %s", field->name, text, wanted);
@@ -86,6 +101,8 @@ WfStatus parse_field(Context *cx, const Field *field, const char *text, void *re
     return expect(cx, parse_choice(field, text, place), field, text, choices_text(field).text);
   case FIELD_DTYPE:
     return expect(cx, parse_dtype(text, place), field, text, "a data type such as f16 or bf16");
+  case FIELD_DTYPES:
+    return expect(cx, parse_dtypes(text, place), field, text, "a data type such as f16 or bf16");
   case FIELD_TEXT:
     *(const char **)place = text;
     return WF_OK;
@@ -112,6 +129,8 @@ Line field_text(const Field *field, const void *record) {
     return format_line("%s", field->choices[*(const int32_t *)place]);
   case FIELD_DTYPE:
     return format_line("%s", dtype_name(*(const DType *)place));
+  case FIELD_DTYPES:
+    return dtypes_text(place);
   case FIELD_TEXT:
     return format_line("%s", *(const char *const *)place ? *(const char *const *)place : "");
   default:

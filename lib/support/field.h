@@ -10,6 +10,7 @@ typedef enum {
   FIELD_REAL,    /* double */
   FIELD_CHOICE,  /* an enum: the index into `choices` */
   FIELD_DTYPE,   /* DType */
+  FIELD_DTYPES,  /* two DTypes in a row: "f16" for both, or "fp8_bf8" */
   FIELD_TEXT,    /* const char *, borrowed */
   FIELD_TEXTS,   /* Texts: may be given many times */
 } FieldKind;
@@ -35,8 +36,9 @@ typedef struct {
   const char *const *choices; /* ends with null; an empty name can only be the default */
   bool numbered;              /* a choice may also be given as its index */
   bool automatic;             /* a real may also be given as "auto", which it holds as NaN */
-  const char *aliases[3];
-  uint32_t uses; /* flags that the table's owner defines */
+  const char *aliases[4];
+  const char *key_name; /* if a tuning key has another */
+  uint32_t uses;        /* flags that the table's owner defines */
 } Field;
 
 const Field *find_field(const Field *table, const char *name);

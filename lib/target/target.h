@@ -8,12 +8,13 @@
 /* D += A.B, where D is size x size. A lane holds one column of D; its registers hold `run`
  * consecutive rows, the next lane group's the next `run`, and so on in turn. */
 typedef struct {
-  const char *name; /* the MLIR op */
-  DType input;
+  const char *name;        /* the MLIR op */
+  DType input, held_input; /* of A, which is fed through LDS, and of B */
   int32_t size, depth;
   const char *operand_type; /* of A and B, in MLIR */
   int32_t cycles;           /* for which it holds the matrix pipe */
   int32_t run;
+  int32_t scaled_format; /* if not 0, it takes scales, and this code for its inputs' type */
 } MatrixInstruction;
 
 /* Cycles for which an instruction keeps a SIMD from issuing another vector instruction. */
@@ -39,6 +40,7 @@ typedef struct {
   int32_t compute_units, chiplets;
   int32_t l2_bytes; /* of one chiplet */
   int32_t memory_bytes_per_cycle;
+  bool fnuz; /* its 8-bit floats have no negative zero */
 } Chip;
 
 enum { MAX_FEATURES = 8, FEATURE_BYTES = 32 };
@@ -61,7 +63,8 @@ WfStatus check_arch_is_supported(Context *cx, const Arch *arch);
 Line llvm_features(const Arch *arch);
 
 /* Null if the chip has none. Size 0 takes any size. */
-const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, int32_t size);
+const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, DType held_input,
+                                                 int32_t size);
 
 const Chip *find_chip(const char *name);
 

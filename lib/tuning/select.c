@@ -10,6 +10,8 @@ static WfStatus start_job(Context *cx, const Problem *problem, Job *job) {
   Arch arch;
   TRY(check_problem_is_supported(cx, problem, &arch));
   *job = (Job){problem, arch.chip};
+  if (!algorithm_for(problem))
+    return fail(cx, WF_UNSUPPORTED, "%s has no kernel yet", ops[problem->op]->name);
   return algorithm_for(problem)->check_limits(cx, problem);
 }
 

@@ -1,0 +1,241 @@
+/* gemm: out = A.B, and gemm_gemm: out = activation(A.B).C */
+#include "problem/fields.h"
+
+static const char *const float8_choices[] = {"arch", "nanoo", "fnuz", "ocp", NULL};
+
+#define SIZE_FIELD(name, member, help)                                                             \
+  {name, FIELD_INTEGER, AT(member), NULL, help, 1, .uses = IN_KEY | REQUIRED}
+
+#define TRANSPOSED_A_AND_B                                                                         \
+  {"transA", FIELD_BOOL, AT(gemm.trans_a), NULL, "A is [K, M]", .uses = IN_KEY | ON_OP}, {         \
+    "transB", FIELD_BOOL, AT(gemm.trans_b), NULL, "B is [N, K]", .uses = IN_KEY | ON_OP            \
+  }
+
+#define PRODUCT_SIZES                                                                              \
+  BATCH_FIELD, SIZE_FIELD("m", gemm.m, "rows of A"), SIZE_FIELD("n", gemm.n, "columns of B"),      \
+      SIZE_FIELD("k", gemm.k, "columns of A, and rows of B")
+
+static const Field gemm_fields[] = {
+    {"t", FIELD_DTYPES, AT(type), NULL, "element type, or those of A and B as in fp8_bf8",
+     .aliases = {"dtype"}, .uses = IN_KEY},
+    {"a_dtype", FIELD_DTYPE, AT(type), NULL, "type of A", .aliases = {"fil_dtype", "tf", "ta"},
+     .uses = SHORTHAND},
+    {"b_dtype", FIELD_DTYPE, AT(type_b), NULL, "type of B", .aliases = {"in_dtype", "ti", "tb"},
+     .uses = SHORTHAND},
+    {"force-f8-types", FIELD_CHOICE, AT(gemm.float8), "arch", "what fp8 and bf8 stand for",
+     .choices = float8_choices, .uses = SHORTHAND},
+    {"out_datatype", FIELD_DTYPE, AT(gemm.out_type), NULL, "type of the output",
+     .aliases = {"out_dtype", "c_dtype", "to", "tc"}, .uses = IN_KEY},
+    TRANSPOSED_A_AND_B,
+    {"transC", FIELD_BOOL, AT(gemm.trans_c), NULL, "the third matrix has its dimensions swapped",
+     .uses = ON_OP},
+    {"scaledGemm", FIELD_BOOL, AT(gemm.scaled), NULL, "every 32 elements along K share a scale",
+     .uses = IN_KEY_IF_SET | KEY_SWITCH},
+    {"scale_a_dtype", FIELD_DTYPE, AT(gemm.scale_a_type), "f8E8M0FNU", "or f32",
+     .uses = IN_KEY_IF_SWITCHED},
+    {"scale_b_dtype", FIELD_DTYPE, AT(gemm.scale_b_type), "f8E8M0FNU", "or f32",
+     .uses = IN_KEY_IF_SWITCHED},
+    {"transScaleA", FIELD_BOOL, AT(gemm.trans_scale_a), NULL, "A's scales are [K/32, M]",
+     .uses = IN_KEY_IF_SWITCHED | ON_OP},
+    {"transScaleB", FIELD_BOOL, AT(gemm.trans_scale_b), NULL, "B's scales are [N, K/32]",
+     .uses = IN_KEY_IF_SWITCHED | ON_OP},
+    {"quantBlockSize", FIELD_INTEGER, AT(gemm.scale_block), "32", "elements that share a scale", 1,
+     .uses = NOT_BUILT},
+    PRODUCT_SIZES,
+    {0},
+};
+
+static const Field gemm_gemm_fields[] = {
+    TYPE_FIELD, TRANSPOSED_A_AND_B, SECOND_PRODUCT_LAYOUTS, PRODUCT_SIZES, SECOND_PRODUCT_REST, {0},
+};
+
+/* By encoding, then by whether it is the FNUZ form. */
+static const DType float8_types[2][2] = {{DTYPE_F8E4M3FN, DTYPE_F8E4M3FNUZ},
+                                         {DTYPE_F8E5M2, DTYPE_F8E5M2FNUZ}};
+
+static DType float8_family(DType type) {
+  for (int32_t i = 0; i < 2; i++)
+    if (type == float8_types[i][0] || type == float8_types[i][1])
+      return DTYPE_FP8 + i;
+  return type;
+}
+
+static bool is_float8(DType type) {
+  return float8_family(type) == DTYPE_FP8 || float8_family(type) == DTYPE_BF8;
+}
+
+static void resolve_float8(Problem *problem) {
+  Arch arch;
+  const Float8Choice choice = problem->gemm.float8;
+  const bool on_fnuz_chip =
+      parse_arch(&(Context){0}, problem->arch, &arch) == WF_OK && arch.chip->fnuz;
+  const bool fnuz = choice == FLOAT8_OF_ARCH ? on_fnuz_chip : choice != FLOAT8_OCP;
+  DType *const types[] = {&problem->type, &problem->type_b, &problem->gemm.out_type};
+  for (int32_t i = 0; i < COUNT_OF(types); i++)
+    if (*types[i] == DTYPE_FP8 || *types[i] == DTYPE_BF8)
+      *types[i] = float8_types[*types[i] - DTYPE_FP8][fnuz];
+  problem->gemm.float8 = FLOAT8_OF_ARCH;
+}
+
+static WfStatus normalize_types(Context *cx, Problem *problem) {
+  problem->type = problem->type ? problem->type : DTYPE_F32;
+  problem->type_b = problem->type_b ? problem->type_b : problem->type;
+  resolve_float8(problem);
+  const DType a = problem->type, b = problem->type_b;
+  if (a == DTYPE_I32 || a == DTYPE_F8E8M0FNU || (a != b && !(is_float8(a) && is_float8(b))))
+    return fail(cx, WF_INVALID, "there is no gemm of %s and %s", dtype_name(a), dtype_name(b));
+  const bool narrow = dtype_bits(a) <= 8;
+  DType *out = &problem->gemm.out_type;
+  if (*out == DTYPE_NONE)
+    *out = a == DTYPE_I8 ? DTYPE_I32 : narrow ? DTYPE_F32 : a;
+  const bool allowed = a == DTYPE_I8 ? dtype_is_integer(*out)
+                       : narrow      ? *out == DTYPE_F32
+                                     : *out == DTYPE_F32 || dtype_bits(*out) == 16;
+  if (!allowed)
+    return fail(cx, WF_INVALID, "a gemm of %s gives %s, not %s", dtype_name(a),
+                a == DTYPE_I8 ? "i32 or i8"
+                : narrow      ? "f32"
+                              : "f32, f16 or bf16",
+                dtype_name(*out));
+  return WF_OK;
+}
+
+static WfStatus normalize_gemm(Context *cx, Problem *problem) {
+  const Gemm *g = &problem->gemm;
+  TRY(normalize_types(cx, problem));
+  if (g->scaled != (problem->type == DTYPE_F4E2M1FN))
+    return fail(cx, WF_INVALID, "scaledGemm and the type f4E2M1FN go together");
+  const DType scale_types[] = {g->scale_a_type, g->scale_b_type};
+  for (int32_t i = 0; i < COUNT_OF(scale_types); i++)
+    if (scale_types[i] != DTYPE_F8E8M0FNU && scale_types[i] != DTYPE_F32)
+      return fail(cx, WF_INVALID, "a scale is f8E8M0FNU or f32, not %s",
+                  dtype_name(scale_types[i]));
+  for (const Field *field = gemm_fields; field->name && !g->scaled; field++)
+    if (field->uses & IN_KEY_IF_SWITCHED && !field_is_default(field, problem))
+      return fail(cx, WF_INVALID, "%s needs scaledGemm", field->name);
+  if (g->scaled && g->k % SCALE_BLOCK)
+    return fail(cx, WF_INVALID, "k (%d) must be a multiple of %d, which share a scale", g->k,
+                SCALE_BLOCK);
+  return WF_OK;
+}
+
+static void prepare_gemm_key(Problem *problem, KeyWords *words) {
+  (void)words;
+  problem->type = float8_family(problem->type);
+  problem->type_b = float8_family(problem->type_b);
+}
+
+static void list_a_and_b(const Problem *problem, DType b_type, Tensors *tensors) {
+  const Gemm *g = &problem->gemm;
+  add_matrices(tensors, "a", ROLE_IN, problem->type, problem->batch, g->m, g->k, g->trans_a);
+  add_matrices(tensors, "b", ROLE_IN, b_type, problem->batch, g->k, g->n, g->trans_b);
+}
+
+static void list_gemm_tensors(const Problem *problem, Tensors *tensors) {
+  const Gemm *g = &problem->gemm;
+  const int32_t batch = problem->batch, blocks = g->k / SCALE_BLOCK;
+  list_a_and_b(problem, problem->type_b, tensors);
+  if (g->scaled) {
+    add_matrices(tensors, "scale_a", ROLE_IN, g->scale_a_type, batch, g->m, blocks,
+                 g->trans_scale_a);
+    add_matrices(tensors, "scale_b", ROLE_IN, g->scale_b_type, batch, blocks, g->n,
+                 g->trans_scale_b);
+  }
+  add_matrices(tensors, "out", ROLE_OUT, g->out_type, batch, g->m, g->n, g->trans_c);
+}
+
+static WfStatus read_a_and_b(Context *cx, const Tensors *tensors, Problem *problem) {
+  Gemm *g = &problem->gemm;
+  const Tensor *a = &tensors->items[0], *b = &tensors->items[1];
+  if (a->rank != 3 || b->rank != 3)
+    return fail(cx, WF_INVALID, "a and b must have 3 dimensions");
+  problem->type = a->dtype;
+  problem->batch = (int32_t)a->shape[0];
+  g->m = matrix_rows(a, g->trans_a);
+  g->k = matrix_columns(a, g->trans_a);
+  g->n = matrix_columns(b, g->trans_b);
+  return WF_OK;
+}
+
+static WfStatus read_gemm_tensors(Context *cx, const Tensors *tensors, Problem *problem) {
+  Gemm *g = &problem->gemm;
+  problem->type_b = tensors->items[1].dtype;
+  g->out_type = tensors->items[tensors->count - 1].dtype;
+  g->scaled = tensors->items[2].role == ROLE_IN;
+  if (g->scaled && tensors->items[3].role != ROLE_IN)
+    return fail(cx, WF_INVALID, "give both scales or neither");
+  if (g->scaled) {
+    g->scale_a_type = tensors->items[2].dtype;
+    g->scale_b_type = tensors->items[3].dtype;
+  }
+  return read_a_and_b(cx, tensors, problem);
+}
+
+static void preset_gemm(Problem *problem) {
+  problem->batch = 1;
+  problem->gemm.m = 1024;
+  problem->gemm.k = 769;
+  problem->gemm.n = 512;
+}
+
+const Op gemm_op = {"gemm",
+                    gemm_fields,
+                    2,
+                    normalize_gemm,
+                    prepare_gemm_key,
+                    list_gemm_tensors,
+                    read_gemm_tensors,
+                    preset_gemm};
+
+const char *const activation_names[] = {"none", "relu", "gelu", "silu", NULL};
+
+WfStatus normalize_fused_type(Context *cx, Problem *problem) {
+  const DType type = problem->type;
+  const char *name = ops[problem->op]->name;
+  if (problem->type_b && problem->type_b != type)
+    return fail(cx, WF_INVALID, "%s takes one element type", name);
+  problem->type_b = type;
+  const bool quantized = type == DTYPE_I8 && problem->op == OP_ATTENTION;
+  if (type != DTYPE_F32 && dtype_bits(type) != 16 && !quantized)
+    return fail(cx, type == DTYPE_I8 ? WF_UNSUPPORTED : WF_INVALID, "%s has no %s form", name,
+                dtype_name(type));
+  return WF_OK;
+}
+
+void list_second_product(const Problem *problem, int64_t rows, int32_t depth, Tensors *tensors) {
+  const Gemm *g = &problem->gemm;
+  add_matrices(tensors, "c", ROLE_IN, problem->type, problem->batch, depth, g->o, g->trans_c);
+  add_matrices(tensors, "out", ROLE_OUT, problem->type, problem->batch, rows, g->o,
+               problem->trans_out);
+}
+
+WfStatus read_second_product(Context *cx, const Tensors *tensors, Problem *problem) {
+  if (tensors->items[2].rank != 3)
+    return fail(cx, WF_INVALID, "c must have 3 dimensions");
+  problem->gemm.o = matrix_columns(&tensors->items[2], problem->gemm.trans_c);
+  return WF_OK;
+}
+
+static void list_gemm_gemm_tensors(const Problem *problem, Tensors *tensors) {
+  list_a_and_b(problem, problem->type, tensors);
+  list_second_product(problem, problem->gemm.m, problem->gemm.n, tensors);
+}
+
+static WfStatus read_gemm_gemm_tensors(Context *cx, const Tensors *tensors, Problem *problem) {
+  TRY(read_a_and_b(cx, tensors, problem));
+  return read_second_product(cx, tensors, problem);
+}
+
+static void preset_gemm_gemm(Problem *problem) {
+  preset_gemm(problem);
+  problem->gemm.o = PRESET_O;
+}
+
+const Op gemm_gemm_op = {"gemm_gemm",
+                         gemm_gemm_fields,
+                         3,
+                         normalize_fused_type,
+                         NULL,
+                         list_gemm_gemm_tensors,
+                         read_gemm_gemm_tensors,
+                         preset_gemm_gemm};
