@@ -51,7 +51,7 @@ typedef enum {
   TRAIT_LOAD = 1 << 11,          /* an atomic is both a load and a store */
   TRAIT_STORE = 1 << 12,
   TRAIT_TO_LDS = 1 << 13,     /* a vector memory load that lands in LDS */
-  TRAIT_TRANSPOSED = 1 << 14, /* ds_read_*_tr_* */
+  TRAIT_TRANSPOSED = 1 << 14, /* ds_read_*_tr_*, global_load_tr_* */
   TRAIT_FLAT = 1 << 15,       /* flat_*: counts in both vmcnt and lgkmcnt */
   TRAIT_SCRATCH = 1 << 16,    /* scratch_* */
   TRAIT_MAY_SPILL = 1 << 17,  /* a buffer instruction of the form that spills take on older chips */

@@ -3,7 +3,7 @@
 #include "emulator/bits.h"
 #include "emulator/decode/decode.h"
 
-enum { LITERAL = 255, FIRST_VGPR = 256 };
+enum { LITERAL = 255, FIRST_VGPR = 256, CDNA_MADMK_F16 = 0x24, RDNA_FMAMK_F16 = 0x37 };
 
 static uint32_t vop3_source(const uint32_t *words, uint32_t n) {
   return bit_field(words[1], 9 * n, 9);
@@ -32,9 +32,16 @@ static bool has_literal_in_long_encoding(const uint32_t *words) {
 }
 
 /* Valid, but LLVM takes this constant for the mark of a second one. */
-static bool is_mad_f16_of_255(const uint32_t *words) {
-  enum { MADMK_F16 = 0x24, MADAK_F16 = 0x25 };
-  return (words[0] >> 25 == MADMK_F16 || words[0] >> 25 == MADAK_F16) && words[1] == LITERAL;
+static bool is_mad_f16_of_255(const uint32_t *words, uint32_t madmk) {
+  const uint32_t madak = madmk + 1;
+  return (words[0] >> 25 == madmk || words[0] >> 25 == madak) && words[1] == LITERAL;
+}
+
+static bool has_literal_barrier(const uint32_t *words) {
+  enum { SOP1 = 0x17d, FIRST_BARRIER = 0x4e, LAST_BARRIER = 0x57 };
+  const uint32_t opcode = bit_field(words[0], 8, 8);
+  return words[0] >> 23 == SOP1 && opcode >= FIRST_BARRIER && opcode <= LAST_BARRIER &&
+         bit_field(words[0], 0, 8) == LITERAL;
 }
 
 /* An operand of an f8f6f4 MFMA needs a known format, and registers to hold it. */
@@ -54,13 +61,13 @@ static bool has_bad_matrix_operand(const uint32_t *words) {
 
 static bool is_safe(const uint32_t *words) {
   return !has_reserved_sdwa_field(words) && !has_literal_in_long_encoding(words) &&
-         !is_mad_f16_of_255(words) && !has_bad_matrix_operand(words);
+         !is_mad_f16_of_255(words, CDNA_MADMK_F16) && !has_bad_matrix_operand(words);
 }
 
 /* A scaled MFMA is two instructions in one. */
 bool is_safe_to_disassemble(const Isa *isa, const uint32_t words[MAX_INSTRUCTION_WORDS]) {
   enum { LOAD_SCALES = 0xd3ac };
   if (is_rdna(isa))
-    return true;
+    return !is_mad_f16_of_255(words, RDNA_FMAMK_F16) && !has_literal_barrier(words);
   return is_safe(words) && (words[0] >> 16 != LOAD_SCALES || is_safe(words + 2));
 }

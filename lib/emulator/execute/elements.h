@@ -34,4 +34,21 @@ static inline void write_item(uint32_t *words, uint32_t at, uint32_t bits, uint3
     first[1] = (uint32_t)((uint64_t)item << at % 32 >> 32);
 }
 
+/* Each `width` lanes hold a row-major tile, `width` items wide, and lane i of them receives column
+ * i. A lane has `items` of them, before and after. */
+static inline void transpose(const Lanes *rows, uint32_t width, uint32_t items, uint32_t bits,
+                             Lanes *to) {
+  FOR_EACH_LANE (lane) {
+    uint32_t column[4] = {0};
+#pragma GCC unroll 4
+    for (uint32_t row = 0; row < items; row++) {
+      const uint32_t at = width * row + lane % width;
+      write_item(column, row * bits, bits,
+                 read_item(rows, lane - lane % width + at / items, at % items * bits, bits));
+    }
+    for (uint32_t r = 0; r < items * bits / 32; r++)
+      to[r].u[lane] = column[r];
+  }
+}
+
 #endif

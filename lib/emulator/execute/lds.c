@@ -161,25 +161,9 @@ static void run_lds(Wave *wave, const Instruction *instruction) {
   }
 }
 
-/* Each 16 lanes read a row-major tile, 16 items wide, and lane i of them receives column i. */
-static inline void transpose(const Lanes *rows, uint32_t items, uint32_t bits, Lanes *to) {
-  FOR_EACH_LANE (lane) {
-    uint32_t column[3] = {0};
-#pragma GCC unroll 4
-    for (uint32_t row = 0; row < items; row++) {
-      const uint32_t at = 16 * row + lane % 16;
-      write_item(column, row * bits, bits,
-                 read_item(rows, (lane & ~15) + at / items, at % items * bits, bits));
-    }
-    for (uint32_t r = 0; r < items * bits / 32; r++)
-      to[r].u[lane] = column[r];
-  }
-}
-
 static void run_transposed_read(Wave *wave, const Instruction *instruction) {
   const Transfer *transfer = instruction->row;
-  if (exec_mask(wave) != ALL_LANES)
-    hazard(wave, HAZARD_PARTIAL_WAVE, "a transposed read needs every lane on in EXEC");
+  require_whole_wave(wave);
   find_addresses(wave, instruction);
   FOR_EACH_LANE (lane)
     if (wave->access.lds[0][lane] % 8)
@@ -192,9 +176,9 @@ static void run_transposed_read(Wave *wave, const Instruction *instruction) {
   load_lanes(instruction, &places, rows);
   const uint32_t bits = instruction->variant;
   if (bits == 16) /* with constants, for speed */
-    transpose(rows, 4, 16, to);
+    transpose(rows, 16, 4, 16, to);
   else
-    transpose(rows, 8 * transfer->bytes / bits, bits, to);
+    transpose(rows, 16, 8 * transfer->bytes / bits, bits, to);
 }
 
 static void land(Wave *wave, const Landing *landing) {

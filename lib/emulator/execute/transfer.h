@@ -74,6 +74,9 @@ void bind_transfer(const Isa *isa, Instruction *instruction, const Transfer *tra
 /* Of global memory: "load_dword", "atomic_add_x2". */
 const Transfer *find_memory_transfer(const char *name);
 
+/* For a transposed load. */
+void require_whole_wave(Wave *wave);
+
 /* A fault unless the bytes lie in one tensor. */
 void place_in_global(Wave *wave, uint64_t lane, uint64_t address, int32_t bytes, Places *places);
 

@@ -1,4 +1,5 @@
 /* Buffer, global, scratch and flat instructions: where each lane's data is. */
+#include "emulator/execute/elements.h"
 #include "emulator/execute/transfer.h"
 #include "emulator/hazards/hazards.h"
 
@@ -19,6 +20,8 @@ static const Transfer memory_transfers[] = {
     {"load_dwordx2", LOAD, 8},
     {"load_dwordx3", LOAD, 12},
     {"load_dwordx4", LOAD, 16},
+    {"load_tr_b64", LOAD | TRAIT_TRANSPOSED, 8},
+    {"load_tr_b128", LOAD | TRAIT_TRANSPOSED, 16},
 
     {"load_lds_ubyte", LOAD | TRAIT_TO_LDS, 1},
     {"load_lds_sbyte", LOAD | TRAIT_TO_LDS, 1, SIGNED},
@@ -117,6 +120,21 @@ static void place_in_scratch(Wave *wave, uint64_t lane, uint32_t address, Places
   places->bytes[lane] = (uint8_t)bytes;
 }
 
+void require_whole_wave(Wave *wave) {
+  if (exec_mask(wave) != wave->lanes)
+    hazard(wave, HAZARD_PARTIAL_WAVE, "a transposed read needs every lane on in EXEC");
+}
+
+/* Each 8 lanes transpose a tile of 8 x 8 items. */
+static void load_transposed(Wave *wave, const Places *places, Lanes *to) {
+  if (!places->lanes)
+    return;
+  require_whole_wave(wave);
+  Lanes rows[4] = {0};
+  load_lanes(wave->current, places, rows);
+  transpose(rows, 8, 8, wave->current->access_bytes, to);
+}
+
 static void transfer_lanes(Wave *wave, const Instruction *instruction, const Places *places) {
   const Transfer *transfer = instruction->row;
   const Operand *operands = instruction->operands;
@@ -128,6 +146,8 @@ static void transfer_lanes(Wave *wave, const Instruction *instruction, const Pla
   } else if (transfer->atomic) {
     const Lanes *data = vector_registers(wave, operands[DATA]);
     update_lanes(transfer, places, data, data + transfer->bytes / 4, result);
+  } else if (result && has_trait(instruction, TRAIT_TRANSPOSED)) {
+    load_transposed(wave, places, result);
   } else if (result) {
     load_lanes(instruction, places, result);
   } else {
