@@ -25,7 +25,7 @@ const char *const stall_names[STALL_COUNT] = {
     [STALL_LDS_QUEUE] = "lds_queue",     [STALL_MEMORY_QUEUE] = "memory_queue",
     [STALL_LGKMCNT] = "lgkmcnt",         [STALL_VMCNT] = "vmcnt",
     [STALL_BARRIER] = "barrier",         [STALL_NOP] = "nop",
-    [STALL_BRANCH] = "branch",
+    [STALL_BRANCH] = "branch",           [STALL_DEPENDENCY] = "dependency",
 };
 
 Summary summarise(const ChipFigures *chip, const LaunchProfile *launches, int32_t count) {

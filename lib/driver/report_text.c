@@ -10,7 +10,8 @@ static void print_kernel(FILE *out, const KernelFigures *kernel) {
   fprintf(out, ROW "%d VGPRs, %d SGPRs; %u bytes of scratch\n", "spills", kernel->vgpr_spills,
           kernel->sgpr_spills, kernel->scratch_bytes);
   fprintf(out, ROW "%u bytes\n", "LDS", kernel->lds_bytes);
-  fprintf(out, ROW "%d in a compute unit\n", "workgroups that fit", kernel->occupancy);
+  fprintf(out, ROW "%d in a %s\n", "workgroups that fit", kernel->occupancy,
+          kernel->is_on_pair ? "pair of compute units" : "compute unit");
   const LoopFigures *loop = &kernel->loop;
   if (!loop->flops) {
     fprintf(out, ROW "none\n", "steady loop");

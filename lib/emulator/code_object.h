@@ -9,6 +9,7 @@
 typedef struct {
   const Instruction *instructions;
   int32_t count;
+  const Isa *isa;
 } Code;
 
 /* Fields of the MODE register. */

@@ -40,6 +40,7 @@ typedef struct {
   int32_t agprs, sgprs, vgpr_spills, sgpr_spills;
   uint32_t lds_bytes, scratch_bytes;
   int32_t occupancy; /* workgroups that fit on a compute unit */
+  bool is_on_pair;   /* ... or, as on RDNA, on two */
   LoopFigures loop;
 } KernelFigures;
 
@@ -64,6 +65,7 @@ typedef enum {
   STALL_BARRIER,
   STALL_NOP,
   STALL_BRANCH,
+  STALL_DEPENDENCY, /* on an ALU's result, on RDNA */
   STALL_COUNT
 } Stall;
 

@@ -167,7 +167,7 @@ WfStatus decode_code(Context *cx, const Isa *isa, Bytes bytes, uint64_t address,
   LLVMDisasmDispose(disassembler);
   instructions[count] = unknown_instruction("the end of the code", "", address + at, 0);
 
-  *code = (Code){instructions, count};
+  *code = (Code){instructions, count, isa};
   for (int32_t i = 0; i < count; i++)
     if (is_relative_branch(&instructions[i]))
       instructions[i].target = find_instruction(*code, branch_address(&instructions[i]));

@@ -69,13 +69,15 @@ typedef struct {
 
 static WfStatus make_caches(Context *cx, int32_t count, int64_t lines, Caches *caches) {
   caches->ways = min_i64(WAYS, lines);
-  caches->sets = lines / caches->ways;
-  caches->keys = allocate(cx, count * lines, sizeof *caches->keys);
+  caches->sets = lines ? lines / caches->ways : 0;
+  caches->keys = allocate(cx, count * lines + 1, sizeof *caches->keys);
   return caches->keys ? WF_OK : WF_SYSTEM;
 }
 
 /* Whether the line was there. Afterwards it is. */
 static bool look_up(const Caches *caches, int32_t which, uint64_t key) {
+  if (!caches->sets)
+    return false;
   uint64_t *set = caches->keys + (which * caches->sets + (key >> 32) % caches->sets) * caches->ways;
   int64_t way = 0;
   while (way < caches->ways - 1 && set[way] != key)
@@ -101,7 +103,7 @@ static WfStatus route_touches(Context *cx, const Machine *machine, const Collect
   const ChipTiming *chip = machine->chip;
   const int32_t thinned_line = LINE_BYTES * collector->thinning;
   Caches caches[LEVEL_MEMORY];
-  TRY(make_caches(cx, machine->units, L1_LINES / collector->thinning, &caches[LEVEL_L1]));
+  TRY(make_caches(cx, machine->units, chip->l1_lines / collector->thinning, &caches[LEVEL_L1]));
   TRY(make_caches(cx, machine->xcds, chip->l2_bytes / thinned_line, &caches[LEVEL_L2]));
   TRY(make_caches(cx, 1, chip->last_level_bytes / thinned_line, &caches[LEVEL_LAST]));
   const Instruction *code = collector->code.instructions;
@@ -118,7 +120,8 @@ static WfStatus route_touches(Context *cx, const Machine *machine, const Collect
     for (Level level = LEVEL_L1; level < LEVEL_COUNT; level++)
       sum += shares[level];
     if (sum == 0)
-      sum = shares[has_trait(&code[i], TRAIT_SCRATCH) ? LEVEL_L2 : LEVEL_MEMORY] = 1;
+      sum = shares[has_trait(&code[i], TRAIT_SCRATCH | TRAIT_MAY_SPILL) ? LEVEL_L2 : LEVEL_MEMORY] =
+          1;
     for (Level level = LEVEL_L1; level < LEVEL_COUNT; level++)
       shares[level] /= sum;
   }

@@ -1,7 +1,9 @@
 #include "emulator/timing/chip.h"
 
+#include "support/integers.h"
 #include "support/text.h"
 
+/* A wave of 32 has only the phases of the first half. */
 #define BOTH_HALVES(lanes) (lanes), (LaneMask)(lanes) << 32
 
 static const Phases whole_wave = {64, 1, {~(LaneMask)0}};
@@ -18,6 +20,29 @@ static const Phases woven_8s = {32,
                                 {BOTH_HALVES(0x00f0000f), BOTH_HALVES(0x000f00f0),
                                  BOTH_HALVES(0xf0000f00), BOTH_HALVES(0x0f00f000)}};
 
+/* What the chips of a family share. The manual's page on the timing model has the sources. */
+#define CDNA .cluster = 1, .lanes = 64, .turn = 4
+
+/* Uncalibrated: where nothing is known, these follow gfx942. */
+#define UNCALIBRATED(units, ghz, l2_mebibytes, last_level_mebibytes, terabytes_per_second)         \
+  .compute_units = (units), .xcds = 1, .clock_ghz = (ghz), .boost_ghz = (ghz),                     \
+  .launch_microseconds = 5.8, .branch_delay = 16, .barrier_delay = 16, .lds_latency = 48,          \
+  .lds_fill_bytes = 128, .lds_writes = {&halves, &runs_of_16, &runs_of_8},                         \
+  .latency = {120, 250, 500, 800}, .l2_bytes = (l2_mebibytes) << 20,                               \
+  .last_level_bytes = (last_level_mebibytes) << 20, .unit_link_bytes = 64, .l2_link_bytes = 2048,  \
+  .xcd_link_bytes = 1024, .memory_terabytes_per_second = (terabytes_per_second)
+
+#define EARLY_CDNA                                                                                 \
+  CDNA, .lds_granule = 512, .transcendental_hold = 16, .lds_bus_bytes = 64,                        \
+      .lds_reads = {&halves, &runs_of_16, &woven_8s}, .l1_lines = 128
+
+/* A WMMA runs in the vector ALU, which it keeps for all its cycles. */
+#define RDNA(wide_reads)                                                                           \
+  .cluster = 2, .lanes = 32, .turn = 1, .wave_slots = 16, .lds_granule = 1024,                     \
+  .scalar_latency = 2, .vector_latency = 5, .transcendental_latency = 10, .matrix_hold = 32,       \
+  .transcendental_hold = 4, .lds_bus_bytes = 128,                                                  \
+  .lds_reads = {&halves, &runs_of_16, &(wide_reads)}, .l1_lines = 256
+
 /* The letters name sources in the manual's page on the timing model. A row changes only for a
  * cited hardware fact or a better calibration, in a commit that shows the errors before and after.
  */
@@ -29,18 +54,21 @@ static const ChipTiming chips[] = {
         .clock_ghz = 1.6,           /* fitted */
         .boost_ghz = 2.4,           /* derived from the peak rate */
         .launch_microseconds = 7.2, /* fitted */
-        .lds_granule = 1280,        /* I */
-        .matrix_hold = 8,           /* A */
-        .transcendental_hold = 8,   /* A */
-        .packed_delay = 12,         /* A */
-        .branch_delay = 16,         /* assumed */
-        .barrier_delay = 16,        /* derived from the traces in A */
-        .lds_latency = 48,          /* P */
-        .lds_bus_bytes = 128,       /* L */
-        .lds_fill_bytes = 128,      /* assumed: as fast as ds_write */
+        CDNA,
+        .wave_slots = 8,          /* assumed */
+        .lds_granule = 1280,      /* I */
+        .matrix_hold = 8,         /* A */
+        .transcendental_hold = 8, /* A */
+        .packed_delay = 12,       /* A */
+        .branch_delay = 16,       /* assumed */
+        .barrier_delay = 16,      /* derived from the traces in A */
+        .lds_latency = 48,        /* P */
+        .lds_bus_bytes = 128,     /* L */
+        .lds_fill_bytes = 128,    /* assumed: as fast as ds_write */
         .lds_reads = {&whole_wave, &halves_of_64_banks, &woven_16s}, /* K */
         .lds_writes = {&halves, &runs_of_16, &runs_of_8},            /* b64: H; the rest assumed */
         .latency = {120, 250, 500, 800},    /* L1 and L2 assumed; the ends of the range in P */
+        .l1_lines = 256,                    /* K */
         .l2_bytes = 4 << 20,                /* K */
         .last_level_bytes = 256 << 20,      /* K */
         .unit_link_bytes = 64,              /* T */
@@ -49,12 +77,14 @@ static const ChipTiming chips[] = {
         .memory_terabytes_per_second = 8.0, /* K */
     },
     {
-        .name = "gfx942",                                 /* MI300X */
-        .compute_units = 304,                             /* K */
-        .xcds = 8,                                        /* K */
-        .clock_ghz = 1.13,                                /* fitted */
-        .boost_ghz = 2.1,                                 /* R */
-        .launch_microseconds = 5.8,                       /* fitted */
+        .name = "gfx942",           /* MI300X */
+        .compute_units = 304,       /* K */
+        .xcds = 8,                  /* K */
+        .clock_ghz = 1.13,          /* fitted */
+        .boost_ghz = 2.1,           /* R */
+        .launch_microseconds = 5.8, /* fitted */
+        CDNA,
+        .wave_slots = 8,                                  /* assumed */
         .lds_granule = 512,                               /* assumed */
         .matrix_hold = 4,                                 /* C */
         .transcendental_hold = 16,                        /* assumed */
@@ -67,6 +97,7 @@ static const ChipTiming chips[] = {
         .lds_reads = {&halves, &runs_of_16, &woven_8s},   /* K */
         .lds_writes = {&halves, &runs_of_16, &runs_of_8}, /* K */
         .latency = {120, 250, 500, 800},    /* L1 and L2 assumed; the ends of the range in P */
+        .l1_lines = 256,                    /* K */
         .l2_bytes = 4 << 20,                /* K */
         .last_level_bytes = 256 << 20,      /* K */
         .unit_link_bytes = 64,              /* T */
@@ -74,6 +105,16 @@ static const ChipTiming chips[] = {
         .xcd_link_bytes = 1024,             /* derived from K: 128 channels of 64 bytes in all */
         .memory_terabytes_per_second = 5.3, /* R */
     },
+    {"gfx90a", UNCALIBRATED(104, 1.7, 8, 0, 1.6), EARLY_CDNA, .wave_slots = 8, .matrix_hold = 4},
+    {"gfx908", UNCALIBRATED(120, 1.5, 8, 0, 1.23), EARLY_CDNA, .wave_slots = 10, .matrix_hold = 8},
+    {"gfx1100", UNCALIBRATED(96, 2.5, 6, 96, 0.96), RDNA(woven_8s)},
+    {"gfx1101", UNCALIBRATED(60, 2.43, 4, 64, 0.624), RDNA(woven_8s)},
+    {"gfx1102", UNCALIBRATED(32, 2.65, 2, 32, 0.288), RDNA(woven_8s)},
+    {"gfx1103", UNCALIBRATED(12, 2.7, 2, 0, 0.09), RDNA(woven_8s)},
+    {"gfx1150", UNCALIBRATED(16, 2.9, 2, 0, 0.12), RDNA(woven_8s)},
+    {"gfx1151", UNCALIBRATED(40, 2.9, 2, 32, 0.256), RDNA(woven_8s)},
+    {"gfx1200", UNCALIBRATED(32, 3.13, 4, 32, 0.32), RDNA(runs_of_8)},
+    {"gfx1201", UNCALIBRATED(64, 2.97, 8, 64, 0.64), RDNA(runs_of_8)},
 };
 
 const ChipTiming *find_chip_timing(const char *name) {
@@ -92,7 +133,7 @@ static InstructionClass classify_vector(const Instruction *instruction) {
     return CLASS_TRANSCENDENTAL;
   if (has_trait(instruction, TRAIT_PACKED_F32))
     return CLASS_PACKED_F32;
-  if (after_prefix(instruction->mnemonic, "v_accvgpr_"))
+  if (has_trait(instruction, TRAIT_ACCVGPR))
     return CLASS_ACCVGPR;
   return same_text(instruction->mnemonic, "v_nop") ? CLASS_NOP : CLASS_VALU;
 }
@@ -122,8 +163,20 @@ InstructionClass classify(const Instruction *instruction) {
 
 int32_t vector_cycles(const ChipTiming *chip, const Instruction *instruction) {
   if (instruction->unit == UNIT_MATRIX)
-    return chip->matrix_hold;
+    return min_i32(chip->matrix_hold, matrix_cycles(instruction));
   if (instruction->unit != UNIT_VALU)
     return 0;
-  return has_trait(instruction, TRAIT_TRANSCENDENTAL) ? chip->transcendental_hold : SLOT;
+  return has_trait(instruction, TRAIT_TRANSCENDENTAL) ? chip->transcendental_hold : chip->turn;
+}
+
+int32_t result_latency(const ChipTiming *chip, const Instruction *instruction) {
+  switch (instruction->unit) {
+  case UNIT_SALU:
+    return chip->scalar_latency;
+  case UNIT_VALU:
+    return has_trait(instruction, TRAIT_TRANSCENDENTAL) ? chip->transcendental_latency
+                                                        : chip->vector_latency;
+  default:
+    return vector_cycles(chip, instruction);
+  }
 }

@@ -6,15 +6,13 @@
 #include "runtime/profile.h"
 
 enum {
-  SIMDS = 4,      /* in a compute unit */
-  SLOT = 4,       /* cycles from one instruction of a wave to its next */
-  WAVE_SLOTS = 8, /* in a SIMD */
-  MAX_RESIDENT_WAVES = SIMDS * WAVE_SLOTS,
+  SIMDS = 4,       /* in a unit: a compute unit, or on RDNA a pair of them */
+  PASS_CYCLES = 4, /* of a matrix instruction */
+  MAX_RESIDENT_WAVES = SIMDS * 16,
   MAX_XCDS = 8,
   LINE_BYTES = 128,
-  L1_LINES = 256,
   LDS_QUEUE = 8,     /* instructions, for each pair of SIMDs */
-  MEMORY_QUEUE = 12, /* instructions, for the compute unit */
+  MEMORY_QUEUE = 12, /* instructions, for each compute unit */
   MAX_BANKS = 64,
 };
 
@@ -35,9 +33,16 @@ typedef struct {
   double clock_ghz, boost_ghz; /* with every unit busy; at most */
   double launch_microseconds;
 
+  int32_t cluster; /* compute units in a unit, each with its own LDS banks and way to memory */
+  int32_t lanes;
+  int32_t wave_slots;  /* in a SIMD */
   int32_t lds_granule; /* bytes, in allocating */
+  int32_t turn;        /* from one instruction of a wave to its next */
 
-  int32_t matrix_hold, transcendental_hold; /* how long each keeps the vector port */
+  /* Until a result can be used, where the hardware waits for it. Zero: by the wave's next turn. */
+  int32_t scalar_latency, vector_latency, transcendental_latency;
+
+  int32_t matrix_hold, transcendental_hold; /* how long each keeps the vector port, at most */
   int32_t packed_delay;                     /* from an idle matrix pipe to packed f32 math */
   int32_t branch_delay, barrier_delay;
 
@@ -47,13 +52,14 @@ typedef struct {
   const Phases *lds_reads[WIDTH_COUNT], *lds_writes[WIDTH_COUNT];
 
   int32_t latency[LEVEL_COUNT];
-  int32_t l2_bytes, last_level_bytes; /* of one XCD; of the chip */
+  int32_t l1_lines;
+  int32_t l2_bytes, last_level_bytes; /* of one XCD; of the chip, if it has one */
   int32_t unit_link_bytes, l2_link_bytes,
       xcd_link_bytes; /* a cycle: into a CU, out of and into an L2 */
   double memory_terabytes_per_second;
 } ChipTiming;
 
-/* A chip, of which perhaps only some compute units are used. Unit u is on XCD u % xcds. */
+/* A chip, of which perhaps only some units are used. Unit u is on XCD u % xcds. */
 typedef struct {
   const ChipTiming *chip;
   int32_t units, xcds;
@@ -69,8 +75,11 @@ InstructionClass classify(const Instruction *instruction);
 /* How long the instruction keeps its SIMD's vector port. */
 int32_t vector_cycles(const ChipTiming *chip, const Instruction *instruction);
 
+/* From its issue until another may use its result. Zero for memory, which counters cover. */
+int32_t result_latency(const ChipTiming *chip, const Instruction *instruction);
+
 static inline int32_t matrix_cycles(const Instruction *instruction) {
-  return instruction->unit == UNIT_MATRIX ? SLOT * instruction->matrix.passes : 0;
+  return instruction->unit == UNIT_MATRIX ? PASS_CYCLES * instruction->matrix.passes : 0;
 }
 
 static inline int64_t matrix_flops(const Instruction *instruction) {

@@ -115,7 +115,7 @@ static void add_to_trip(const ChipTiming *chip, const Instruction *instruction, 
   trip->now += held;
   trip->port_cycles += held;
   trip->packed_cycles += class == CLASS_PACKED_F32 ? held : 0;
-  trip->lds_bytes += LANES * lds_bytes_per_lane(instruction, class);
+  trip->lds_bytes += chip->lanes * lds_bytes_per_lane(instruction, class);
 
   figures->counts[class]++;
   figures->matrix_cycles += matrix_cycles(instruction);

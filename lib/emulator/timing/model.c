@@ -28,14 +28,14 @@ WfStatus find_machine(Context *cx, const char *chip, int32_t units, Machine *mac
   if (units < 0 || units > MAX_UNITS)
     return fail(cx, WF_INVALID, "the timing model takes 1 to %d compute units, not %d", MAX_UNITS,
                 units);
-  machine->units = units ? units : machine->chip->compute_units;
+  machine->units = ceil_div(units ? units : machine->chip->compute_units, machine->chip->cluster);
   machine->xcds = min_i32(machine->chip->xcds, machine->units);
   return WF_OK;
 }
 
 ChipFigures describe_machine(const Machine *machine) {
   const ChipTiming *chip = machine->chip;
-  return (ChipFigures){.compute_units = machine->units,
+  return (ChipFigures){.compute_units = machine->units * chip->cluster,
                        .clock_ghz = chip->clock_ghz,
                        .boost_ghz = chip->boost_ghz,
                        .launch_cycles = 1000 * chip->launch_microseconds * chip->clock_ghz,
@@ -43,14 +43,14 @@ ChipFigures describe_machine(const Machine *machine) {
                        .matrix_pipes = SIMDS * machine->units};
 }
 
-/* A launch that was accepted fits at least once. */
+/* A launch that was accepted fits at least once in each place: the unit, or either half of it. */
 static int32_t find_occupancy(const ChipTiming *chip, const Dispatch *dispatch) {
-  const Isa *isa = dispatch->object->isa;
-  const int32_t per_simd =
-      min_i32(WAVE_SLOTS, isa->simd_registers / max_i32(1, dispatch->kernel->vector_registers));
+  const int32_t simds = dispatch->kernel->simds, places = SIMDS / simds;
+  const int32_t waves = simds * min_i32(chip->wave_slots, waves_by_registers(dispatch));
+  const int32_t lds_room = dispatch->object->isa->lds_bytes * chip->cluster / places;
   const int32_t lds_bytes = round_up((int32_t)dispatch->lds_bytes, chip->lds_granule);
-  return max_i32(
-      1, min_i32(SIMDS * per_simd / dispatch->wave_count, isa->lds_bytes / max_i32(1, lds_bytes)));
+  return places *
+         max_i32(1, min_i32(waves / dispatch->wave_count, lds_room / max_i32(1, lds_bytes)));
 }
 
 /* A workgroup that really ran. A time of zero has not been needed yet. */
@@ -94,6 +94,7 @@ static WfStatus begin_study(Context *cx, const Dispatch *dispatch, int32_t units
                              .lds_bytes = dispatch->lds_bytes,
                              .scratch_bytes = kernel->scratch_bytes,
                              .occupancy = study->occupancy,
+                             .is_on_pair = machine->chip->cluster > 1,
                              .loop = study->loop.figures};
   return WF_OK;
 }
@@ -148,6 +149,7 @@ static Replay replay_of(const Study *study, const Sample *sample, int32_t reside
                   .routes = study->routes,
                   .loop_head = study->loop.head,
                   .recording = &sample->recording,
+                  .simds = study->dispatch->kernel->simds,
                   .residents = residents,
                   .copies = residents,
                   .active_units = fmax(1, ldexp(study->peak_units, -knot))};
@@ -173,8 +175,9 @@ static double following_cycles(const Study *study, Sample *sample) {
   if (sample->following_cycles == 0) {
     Replay replay = replay_of(study, sample, study->occupancy, 0);
     replay.copies *= 2;
-    sample->following_cycles = fmax(SLOT, replayed_cycles(study, &replay) -
-                                              round_cycles(study, sample, study->occupancy, 0));
+    sample->following_cycles =
+        fmax(PASS_CYCLES,
+             replayed_cycles(study, &replay) - round_cycles(study, sample, study->occupancy, 0));
   }
   return sample->following_cycles;
 }

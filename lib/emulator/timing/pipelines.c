@@ -38,11 +38,12 @@ int64_t fill_lds(const ChipTiming *chip, LdsPipeline *lds, int32_t bytes, int64_
 
 void share_bandwidth(const Machine *machine, double active_units, GlobalPipeline *global) {
   const ChipTiming *chip = machine->chip;
-  const double per_xcd = fmax(1, active_units / machine->xcds);
+  const double sharers = active_units * chip->cluster;
+  const double per_xcd = fmax(1, sharers / machine->xcds);
   global->line_cycles[LEVEL_L2] =
       LINE_BYTES / fmin(chip->unit_link_bytes, chip->l2_link_bytes / per_xcd);
   global->line_cycles[LEVEL_LAST] = LINE_BYTES * per_xcd / chip->xcd_link_bytes;
-  global->line_cycles[LEVEL_MEMORY] = LINE_BYTES * active_units / memory_bytes_per_cycle(chip);
+  global->line_cycles[LEVEL_MEMORY] = LINE_BYTES * sharers / memory_bytes_per_cycle(chip);
 }
 
 static Level next_level(const Route *route, Route *owed) {
@@ -80,14 +81,14 @@ int64_t issue_to_global(const ChipTiming *chip, GlobalPipeline *global,
     if (source == LEVEL_L1)
       continue;
     /* A line in flight holds its place in L1, which so limits how many there can be. */
-    lookup = max_i64(lookup, recall(&global->returned, L1_LINES));
+    lookup = max_i64(lookup, recall(&global->returned, chip->l1_lines));
     /* L2 acknowledges a store; only the bandwidth behind it is spent. */
     const int32_t latency = chip->latency[stores && !instruction->write_count ? LEVEL_L2 : source];
     global->last_done =
         max_i64(global->last_done, cross_links(global, source, l2_requests, lookup) + latency);
     remember(&global->returned, global->last_done);
   }
-  const int32_t address_cycles = instruction->access_bytes > 4 ? LANES / 4 : LANES / 16;
+  const int32_t address_cycles = instruction->access_bytes > 4 ? chip->lanes / 4 : chip->lanes / 16;
   remember(&global->accepted, max_i64(lookup, start + address_cycles));
   global->last_done =
       max_i64(global->last_done, recall(&global->accepted, 1) + chip->latency[LEVEL_L1]);

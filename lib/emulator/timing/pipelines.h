@@ -65,7 +65,7 @@ int64_t issue_to_global(const ChipTiming *chip, GlobalPipeline *global,
                         const Instruction *instruction, const Event *event, const Route *route,
                         Route *owed, int64_t now);
 
-/* Divides the chip's bandwidth evenly among the active units. */
+/* Divides the chip's bandwidth evenly among the compute units of the active units. */
 void share_bandwidth(const Machine *machine, double active_units, GlobalPipeline *global);
 
 #endif

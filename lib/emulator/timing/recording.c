@@ -50,14 +50,18 @@ static void describe_lds(const ChipTiming *chip, const Step *step, Event *event)
   const int32_t parts = max_i32(1, access->lds_parts);
   const Width width = words > 2 ? WIDTH_128 : words == 2 ? WIDTH_64 : WIDTH_32;
   const Phases *phases = stores ? chip->lds_writes[width] : chip->lds_reads[width];
-  int32_t cycles = 0;
+  int32_t cycles = 0, least_cycles = 0;
   for (int32_t part = 0; part < parts; part++)
-    for (int32_t i = 0; i < phases->count; i++)
+    for (int32_t i = 0; i < phases->count; i++) {
+      if (!(phases->lanes[i] & low_bits(chip->lanes)))
+        continue;
       cycles += phase_cycles(access->lds[part], access->lds_lanes & phases->lanes[i], words,
                              phases->banks);
-  const int32_t register_cycles = 4 * LANES / chip->lds_bus_bytes;
+      least_cycles++;
+    }
+  const int32_t register_cycles = 4 * chip->lanes / chip->lds_bus_bytes;
   event->lds.cycles = (uint16_t)cycles;
-  event->lds.conflicts = (uint16_t)(cycles - parts * phases->count);
+  event->lds.conflicts = (uint16_t)(cycles - least_cycles);
   event->lds.request_cycles = (uint8_t)(register_cycles * (1 + (stores ? parts * words : 0)));
   event->lds.reply_cycles =
       (uint8_t)(instruction->write_count ? register_cycles * parts * words : 0);
@@ -66,7 +70,7 @@ static void describe_lds(const ChipTiming *chip, const Step *step, Event *event)
 /* The hardware interleaves the lanes' scratch, so a spill is one dense access. */
 static void describe_global(const Step *step, Event *event) {
   const Instruction *instruction = step->instruction;
-  const bool scratch = has_trait(instruction, TRAIT_SCRATCH);
+  const bool scratch = has_trait(instruction, TRAIT_SCRATCH) || step->access->is_scratch_buffer;
   const LaneMask lanes = scratch ? step->exec : step->access->global_lanes;
   const int32_t bytes = __builtin_popcountll(lanes) * instruction->access_bytes;
   uint64_t lines[MAX_LINES];

@@ -1,4 +1,4 @@
-/* Every four cycles a SIMD looks at its waves, by priority and then oldest first. Each may issue
+/* Every turn a SIMD looks at its waves, by priority and then oldest first. Each may issue
  * its next instruction if that has its port to itself: vector, memory or scalar. */
 #include "emulator/timing/replay.h"
 
@@ -19,7 +19,9 @@ typedef struct {
   const Event *next, *end;
   int64_t ready;                  /* NEVER at a barrier and after the end */
   int64_t parked;                 /* since when it has been at a barrier */
+  int64_t barrier_opens;          /* the last that it signalled; NEVER until all have */
   History counters[STREAM_COUNT]; /* when each counted instruction completes */
+  int64_t usable[REG_A0];         /* when each register's value is, on chips that wait for it */
   int64_t trip_start, trip_matrix_cycles;
   Span span;
 } Runner;
@@ -36,8 +38,8 @@ typedef struct {
   int64_t now;
   int32_t started, wave_count;
   Simd simds[SIMDS];
-  LdsPipeline lds;
-  GlobalPipeline global;
+  LdsPipeline lds[2]; /* of each compute unit */
+  GlobalPipeline global[2];
   Resident residents[MAX_RESIDENT_WAVES];
   Runner waves[MAX_RESIDENT_WAVES];
   Runner *ranking[MAX_RESIDENT_WAVES];
@@ -49,6 +51,10 @@ typedef struct {
   int64_t until;
   Stall cause;
 } Delay;
+
+static int32_t compute_unit_of(const ComputeUnit *unit, const Runner *wave) {
+  return wave->simd * unit->chip->cluster / SIMDS;
+}
 
 static Delay longer(Delay x, Delay y) { return y.until > x.until ? y : x; }
 
@@ -75,7 +81,7 @@ static const Instruction *instruction_of(const ComputeUnit *unit, const Event *e
 /* Holds the wave from `since`, and blames the event's instruction. */
 static void stall(ComputeUnit *unit, Runner *wave, const Event *event, int64_t since, Delay delay) {
   const Replay *replay = unit->replay;
-  wave->ready = ceil_div_i64(delay.until, SLOT) * SLOT;
+  wave->ready = (delay.until + unit->chip->turn - 1) & -unit->chip->turn;
   if (wave->ready == since)
     return;
   unit->result->stalls[delay.cause] += wave->ready - since;
@@ -90,6 +96,7 @@ static void stall(ComputeUnit *unit, Runner *wave, const Event *event, int64_t s
 
 static void start_copy(ComputeUnit *unit, int32_t resident, int64_t time) {
   const Recording *recording = unit->replay->recording;
+  const int32_t simds = unit->replay->simds, places = SIMDS / simds;
   unit->started++;
   unit->ranked = false;
   unit->residents[resident] = (Resident){.running = recording->wave_count};
@@ -97,7 +104,8 @@ static void start_copy(ComputeUnit *unit, int32_t resident, int64_t time) {
     const int32_t index = resident * recording->wave_count + i;
     const Event *events = recording->events[i].items;
     unit->waves[index] = (Runner){.index = index,
-                                  .simd = index % SIMDS,
+                                  .simd = resident % places * simds +
+                                          (resident / places * recording->wave_count + i) % simds,
                                   .born = time,
                                   .next = events,
                                   .end = events + recording->events[i].count,
@@ -111,15 +119,33 @@ static void release_barrier(ComputeUnit *unit, int32_t resident) {
   if (unit->residents[resident].arrived < unit->residents[resident].running)
     return;
   unit->residents[resident].arrived = 0;
-  const Delay delay = {unit->now + SLOT + unit->chip->barrier_delay, STALL_BARRIER};
+  const Delay delay = {unit->now + unit->chip->turn + unit->chip->barrier_delay, STALL_BARRIER};
   for (Runner *wave = &unit->waves[resident * count]; wave < &unit->waves[(resident + 1) * count];
-       wave++)
-    if (wave->next < wave->end)
+       wave++) {
+    wave->barrier_opens = delay.until;
+    if (wave->next < wave->end && wave->ready == NEVER)
       stall(unit, wave, wave->next - 1, wave->parked, delay);
+  }
+}
+
+static void issue_barrier(ComputeUnit *unit, Runner *wave, const Event *event, int32_t resident) {
+  const Instruction *instruction = instruction_of(unit, event);
+  if (has_trait(instruction, TRAIT_SIGNALS)) {
+    wave->barrier_opens = NEVER;
+    unit->residents[resident].arrived++;
+    release_barrier(unit, resident);
+  }
+  if (!has_trait(instruction, TRAIT_AWAITS))
+    return;
+  wave->parked = wave->ready;
+  if (wave->barrier_opens == NEVER)
+    wave->ready = NEVER;
+  else if (wave->barrier_opens > wave->ready)
+    stall(unit, wave, event, wave->ready, (Delay){wave->barrier_opens, STALL_BARRIER});
 }
 
 static void end_wave(ComputeUnit *unit, Runner *wave, int32_t resident) {
-  const int64_t time = unit->now + SLOT;
+  const int64_t time = unit->now + unit->chip->turn;
   wave->ready = NEVER;
   close_span(unit, &wave->span);
   unit->result->cycles = time;
@@ -130,14 +156,37 @@ static void end_wave(ComputeUnit *unit, Runner *wave, int32_t resident) {
     start_copy(unit, resident, time);
 }
 
-static Delay counter_delay(const Runner *wave, Stream counter, int32_t allowed) {
-  return (Delay){allowed == NO_WAIT ? 0 : recall(&wave->counters[counter], allowed + 1),
-                 counter == STREAM_VM ? STALL_VMCNT : STALL_LGKMCNT};
+static Delay counter_delay(const Runner *wave, const int32_t allowed[STREAM_COUNT]) {
+  Delay delay = {0};
+  for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+    if (allowed[stream] != NO_WAIT)
+      delay = longer(delay, (Delay){recall(&wave->counters[stream], allowed[stream] + 1),
+                                    stream == STREAM_VM || stream == STREAM_STORE ? STALL_VMCNT
+                                                                                  : STALL_LGKMCNT});
+  return delay;
+}
+
+static Delay operand_delay(const Runner *wave, const Instruction *instruction) {
+  Delay delay = {0, STALL_DEPENDENCY};
+  for (const Registers *read = instruction->reads;
+       read < instruction->reads + instruction->read_count; read++)
+    for (int32_t reg = read->first; reg < read->first + read->count; reg++)
+      delay.until = max_i64(delay.until, wave->usable[reg]);
+  return delay;
+}
+
+static void note_results(const ComputeUnit *unit, Runner *wave, const Instruction *instruction) {
+  const int64_t usable = unit->now + result_latency(unit->chip, instruction);
+  for (const Registers *write = instruction->writes;
+       write < instruction->writes + instruction->write_count; write++)
+    for (int32_t reg = write->first; reg < write->first + write->count; reg++)
+      wave->usable[reg] = usable;
 }
 
 static Delay find_delay(const ComputeUnit *unit, const Runner *wave,
                         const Instruction *instruction) {
   const Simd *simd = &unit->simds[wave->simd];
+  const int32_t own = compute_unit_of(unit, wave);
   const Delay vector_port = {simd->vector_free, STALL_VECTOR_PORT};
   const Delay memory_port = {simd->memory_free, STALL_ISSUE_PORT};
   switch (instruction->unit) {
@@ -148,17 +197,16 @@ static Delay find_delay(const ComputeUnit *unit, const Runner *wave,
                ? longer(vector_port, (Delay){simd->packed_free, STALL_PACKED_F32})
                : vector_port;
   case UNIT_LDS:
-    return longer(memory_port, (Delay){lds_opens(&unit->lds, wave->simd), STALL_LDS_QUEUE});
+    return longer(memory_port, (Delay){lds_opens(&unit->lds[own], wave->simd), STALL_LDS_QUEUE});
   case UNIT_VMEM:
-    return longer(memory_port, (Delay){global_opens(&unit->global), STALL_MEMORY_QUEUE});
+    return longer(memory_port, (Delay){global_opens(&unit->global[own]), STALL_MEMORY_QUEUE});
   case UNIT_SALU:
   case UNIT_SMEM:
     return (Delay){simd->scalar_free, STALL_ISSUE_PORT};
   case UNIT_WAIT:
-    return longer(counter_delay(wave, STREAM_VM, instruction->waits[STREAM_VM]),
-                  counter_delay(wave, STREAM_LDS, instruction->waits[STREAM_LDS]));
+    return counter_delay(wave, instruction->waits);
   case UNIT_END:
-    return longer(counter_delay(wave, STREAM_VM, 0), counter_delay(wave, STREAM_LDS, 0));
+    return counter_delay(wave, (const int32_t[STREAM_COUNT]){0});
   default:
     return (Delay){0};
   }
@@ -181,12 +229,13 @@ static void issue_matrix(ComputeUnit *unit, const Runner *wave, const Instructio
 
 static void issue_vector_memory(ComputeUnit *unit, Runner *wave, const Event *event) {
   const Instruction *instruction = instruction_of(unit, event);
-  int64_t done = issue_to_global(unit->chip, &unit->global, instruction, event,
+  const int32_t own = compute_unit_of(unit, wave);
+  int64_t done = issue_to_global(unit->chip, &unit->global[own], instruction, event,
                                  &unit->replay->routes[event->instruction],
                                  &unit->owed[event->instruction], unit->now);
   if (has_trait(instruction, TRAIT_TO_LDS))
-    done = fill_lds(unit->chip, &unit->lds, LANES * instruction->access_bytes, done);
-  count_completion(wave, STREAM_VM, done);
+    done = fill_lds(unit->chip, &unit->lds[own], LANES * instruction->access_bytes, done);
+  count_completion(wave, instruction->stream, done);
   if (has_trait(instruction, TRAIT_FLAT))
     count_completion(wave, STREAM_LDS, done);
 }
@@ -206,10 +255,16 @@ static void issue(ComputeUnit *unit, Runner *wave) {
   const Event *event = wave->next++;
   const Instruction *instruction = instruction_of(unit, event);
   const int32_t resident = wave->index / unit->replay->recording->wave_count;
-  const int64_t now = unit->now, after = wave->ready = now + SLOT;
+  const int64_t now = unit->now, after = wave->ready = now + chip->turn;
   Simd *simd = &unit->simds[wave->simd];
   if (event->instruction == unit->replay->loop_head)
     start_trip(unit, wave);
+  if (has_trait(instruction, TRAIT_TAKES_NO_TIME)) {
+    wave->ready = now;
+    return;
+  }
+  if (chip->vector_latency)
+    note_results(unit, wave, instruction);
   if (unit->replay->spans)
     add_span(unit, &wave->span,
              (Span){SPAN_ISSUE, classify(instruction), wave->simd, wave->index,
@@ -228,14 +283,18 @@ static void issue(ComputeUnit *unit, Runner *wave) {
     break;
   case UNIT_LDS:
     simd->memory_free = after;
-    count_completion(wave, STREAM_LDS, issue_to_lds(chip, &unit->lds, wave->simd, event, now));
+    count_completion(
+        wave, STREAM_LDS,
+        issue_to_lds(chip, &unit->lds[compute_unit_of(unit, wave)], wave->simd, event, now));
     break;
   case UNIT_VMEM:
     simd->memory_free = after;
     issue_vector_memory(unit, wave, event);
     break;
   case UNIT_SMEM:
-    count_completion(wave, STREAM_LDS, now + chip->latency[LEVEL_L2]);
+    /* Before gfx12, scalar loads share their counter with LDS. */
+    count_completion(wave, unit->replay->code.isa->generation == RDNA4 ? STREAM_SMEM : STREAM_LDS,
+                     now + chip->latency[LEVEL_L2]);
     /* fall through */
   case UNIT_SALU:
     simd->scalar_free = after;
@@ -245,13 +304,11 @@ static void issue(ComputeUnit *unit, Runner *wave) {
       stall(unit, wave, event, after, (Delay){after + chip->branch_delay, STALL_BRANCH});
     break;
   case UNIT_NOP:
-    stall(unit, wave, event, after, (Delay){after + SLOT * instruction->immediate, STALL_NOP});
+    stall(unit, wave, event, after,
+          (Delay){after + chip->turn * instruction->immediate, STALL_NOP});
     break;
   case UNIT_BARRIER:
-    wave->ready = NEVER;
-    wave->parked = after;
-    unit->residents[resident].arrived++;
-    release_barrier(unit, resident);
+    issue_barrier(unit, wave, event, resident);
     break;
   default:
     if (has_trait(instruction, TRAIT_SETS_PRIORITY)) {
@@ -285,7 +342,10 @@ static int64_t run_slot(ComputeUnit *unit) {
     Runner *wave = unit->ranking[i];
     if (wave->ready > unit->now)
       continue;
-    const Delay delay = find_delay(unit, wave, instruction_of(unit, wave->next));
+    const Instruction *instruction = instruction_of(unit, wave->next);
+    Delay delay = find_delay(unit, wave, instruction);
+    if (unit->chip->vector_latency && delay.until <= unit->now)
+      delay = operand_delay(wave, instruction);
     if (delay.until > unit->now)
       stall(unit, wave, wave->next, unit->now, delay);
     else
@@ -307,7 +367,8 @@ WfStatus replay_workgroup(Context *cx, const Replay *replay, ReplayResult *resul
   unit->chip = replay->machine->chip;
   unit->result = result;
   unit->wave_count = replay->residents * replay->recording->wave_count;
-  share_bandwidth(replay->machine, replay->active_units, &unit->global);
+  for (int32_t i = 0; i < unit->chip->cluster; i++)
+    share_bandwidth(replay->machine, replay->active_units, &unit->global[i]);
   for (int32_t i = 0; i < replay->residents; i++)
     start_copy(unit, i, 0);
   while (unit->now != NEVER)

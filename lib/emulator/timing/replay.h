@@ -1,4 +1,4 @@
-/* Replays a recording on one compute unit, cycle by cycle. */
+/* Replays a recording on one unit, cycle by cycle. */
 #ifndef WAVEFUSE_EMULATOR_TIMING_REPLAY_H
 #define WAVEFUSE_EMULATOR_TIMING_REPLAY_H
 
@@ -10,6 +10,7 @@ typedef struct {
   const Route *routes; /* by instruction */
   int32_t loop_head;
   const Recording *recording;
+  int32_t simds;       /* that share each copy */
   int32_t residents;   /* copies of the workgroup that run at once */
   int32_t copies;      /* in all: one that ends makes room for the next */
   double active_units; /* which share the chip's bandwidth */

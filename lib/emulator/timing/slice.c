@@ -8,7 +8,7 @@
 /* Two more members of a set: scratch memory, so that a spilled address is followed, and the fact
  * that EXEC is as it was at the start. */
 static const Registers scratch = {REG_COUNT, 1}, unmasked = {REG_COUNT + 1, 1};
-enum { SET_WORDS = (REG_COUNT + 1) / 64 + 1 };
+enum { SET_WORDS = (REG_COUNT + 1) / 64 + 1, SPILLS = TRAIT_SCRATCH | TRAIT_MAY_SPILL };
 
 typedef struct {
   bool yields_data;
@@ -58,8 +58,9 @@ static bool yields_data(const Instruction *instruction, const RegisterSet *data)
 }
 
 /* Compilers end a masked region with one of two instructions. */
-static Facts step_forward(const Instruction *instruction, RegisterSet *data) {
-  const uint32_t partial = TRAIT_LANE_ACCESS | TRAIT_DPP | TRAIT_SHIFTED_RESULT;
+static Facts step_forward(const Isa *isa, const Instruction *instruction, RegisterSet *data) {
+  const uint32_t partial =
+      TRAIT_LANE_ACCESS | TRAIT_DPP | TRAIT_SHIFTED_RESULT | TRAIT_KEEPS_HALF | TRAIT_PERMUTES;
   const Facts facts = {yields_data(instruction, data),
                        holds_any(data, &unmasked, 1) && !has_trait(instruction, partial)};
   for (const Registers *write = instruction->writes;
@@ -67,8 +68,8 @@ static Facts step_forward(const Instruction *instruction, RegisterSet *data) {
     mark(data, *write, facts.yields_data && write->first >= REG_V0);
     if (write->first / 2 == REG_EXEC / 2)
       mark(data, unmasked,
-           same_text(instruction->mnemonic, "s_or_b64") ||
-               same_text(instruction->mnemonic, "s_mov_b64"));
+           same_text(instruction->mnemonic, isa->lanes == 64 ? "s_or_b64" : "s_or_b32") ||
+               same_text(instruction->mnemonic, isa->lanes == 64 ? "s_mov_b64" : "s_mov_b32"));
   }
   return facts;
 }
@@ -85,7 +86,7 @@ static void find_data(const Flow *flow, RegisterSet *entries, bool *reached, Fac
       const Block *block = &flow->blocks[b];
       RegisterSet data = entries[b];
       for (int32_t i = block->first; i < block->end; i++)
-        facts[i] = step_forward(&flow->code.instructions[i], &data);
+        facts[i] = step_forward(flow->code.isa, &flow->code.instructions[i], &data);
       for (const int32_t *next = block->next; next < block->next + 2; next++) {
         if (*next == NO_BLOCK)
           continue;
@@ -105,12 +106,12 @@ static SliceAction choose_action(const Instruction *instruction, bool is_data, b
       instruction->unit == UNIT_UNKNOWN)
     return SLICE_RUN;
   const bool stores = has_trait(instruction, TRAIT_STORE);
-  if (has_trait(instruction, TRAIT_SCRATCH) && stores)
+  if (has_trait(instruction, SPILLS) && stores)
     return !is_data && holds_any(needed, &scratch, 1) ? SLICE_RUN : SLICE_SKIP;
   if (!is_data && !stores && holds_any(needed, instruction->writes, instruction->write_count))
     return SLICE_RUN;
   if (instruction->unit == UNIT_VMEM)
-    return with_addresses && !has_trait(instruction, TRAIT_SCRATCH) ? SLICE_ADDRESS : SLICE_SKIP;
+    return with_addresses && !has_trait(instruction, SPILLS) ? SLICE_ADDRESS : SLICE_SKIP;
   for (int32_t i = 0; i < instruction->write_count; i++)
     if (instruction->writes[i].first < REG_V0 && holds_any(needed, &instruction->writes[i], 1))
       return SLICE_ZERO;
@@ -128,7 +129,7 @@ static void step_back(const Instruction *instruction, Facts facts, SliceAction a
     if (action == SLICE_RUN || instruction->reads[i].first < REG_V0)
       mark(needed, instruction->reads[i], true);
   mark(needed, instruction->lane_address, true);
-  if (has_trait(instruction, TRAIT_SCRATCH))
+  if (has_trait(instruction, SPILLS))
     mark(needed, scratch, true);
   if (instruction->unit == UNIT_BRANCH && instruction->target == NO_TARGET)
     memset(needed, UINT8_MAX, sizeof *needed);

@@ -20,8 +20,9 @@ struct Survey {
   Stride *strides; /* by instruction */
 };
 
+/* Works are only compared with one another, so CDNA's cost of an instruction serves every chip. */
 static Work work_of(const Instruction *instruction) {
-  return (Work){SLOT + matrix_cycles(instruction), instruction->unit == UNIT_VMEM};
+  return (Work){PASS_CYCLES + matrix_cycles(instruction), instruction->unit == UNIT_VMEM};
 }
 
 static void add_work(Work *sum, Work more) {
