@@ -1,10 +1,11 @@
 #include "command_line.h"
+#include "driver/lists.h"
 #include "driver/module.h"
 #include "support/file.h"
 #include "tuning/select.h"
 
 typedef struct {
-  const char *operation, *output;
+  const char *operation, *list, *output;
   bool preset, emit_key;
   Space space;
   Problem problem;
@@ -21,6 +22,7 @@ static const char *const spaces[] = {"", "quick", "full", "exhaustive", NULL};
 static const Field fields[] = {
     {"operation", FIELD_TEXT, AT(operation), NULL,
      "the op to generate: attention, gemm, gemm_gemm or conv_gemm"},
+    {"list", FIELD_TEXT, AT(list), NULL, "write a line of flags for each problem in this file"},
     {"p", FIELD_BOOL, AT(preset), NULL, "take preset sizes in place of the given ones"},
     {"emit-tuning-key", FIELD_BOOL, AT(emit_key), NULL, "write the tuning key, not the module"},
     {"emit-tuning-space", FIELD_CHOICE, AT(space), NULL, "write the perf configs that fit",
@@ -61,11 +63,15 @@ static WfStatus normalize_arch(Context *cx, Problem *problem) {
   return cx->status;
 }
 
-static WfStatus problem_from_flags(Context *cx, Problem *problem) {
+static WfStatus op_and_arch_from_flags(Context *cx, Problem *problem) {
   TRY(find_operation(cx, &problem->op));
   if (!*problem->arch)
     return fail(cx, WF_INVALID, "give --arch");
-  TRY(normalize_arch(cx, problem));
+  return normalize_arch(cx, problem);
+}
+
+static WfStatus problem_from_flags(Context *cx, Problem *problem) {
+  TRY(op_and_arch_from_flags(cx, problem));
   if (options.preset)
     ops[problem->op]->preset(problem);
   return check_problem(cx, problem);
@@ -134,10 +140,26 @@ static WfStatus from_file(Context *cx, const char *path, Module *module, Bytes *
   return describes() ? WF_OK : print_module(cx, module, text);
 }
 
+static WfStatus from_list(Context *cx, const char *input) {
+  if (input || options.preset || options.problem_given || options.harness_given)
+    return fail(cx, WF_INVALID, "--list takes no module, and no flag for a problem or its run");
+  TRY(op_and_arch_from_flags(cx, &options.problem));
+  ProblemList list;
+  TRY(options.emit_key ? read_problem_list(cx, options.list, &options.problem, &list)
+                       : read_supported_problems(cx, options.list, &options.problem, &list));
+  LongText lines = {{"", 0}};
+  for (const ListedProblem *item = list.items; item < list.items + list.count; item++)
+    TRY(describes() ? describe_problem(cx, &item->problem, &lines)
+                    : add_line(cx, &lines, problem_flags(&item->problem).text));
+  return write_file(cx, options.output, lines.bytes);
+}
+
 static WfStatus run(Context *cx, const char *input) {
   if (options.emit_key && options.space != SPACE_NONE)
     return fail(cx, WF_INVALID, "give either --emit-tuning-key or --emit-tuning-space");
   TRY(check_harness(cx, &options.harness));
+  if (options.list)
+    return from_list(cx, input);
   Module module = {0};
   Bytes text;
   const WfStatus status =
@@ -161,6 +183,7 @@ int main(int argc, char **argv) {
   const Tool tool = {
       "wavefuse-gen",
       "Usage: wavefuse-gen --arch CHIP --operation OP [flags]\n"
+      "       wavefuse-gen --arch CHIP --operation OP --list FILE\n"
       "       wavefuse-gen MODULE.mlir [flags]\n\n"
       "Writes a problem as MLIR, or its tuning key or space. Given a module ('-' is\n"
       "standard input), it takes the problem from there.",

@@ -1,0 +1,196 @@
+#include "problem/list.h"
+
+#include "support/file.h"
+
+#include <ctype.h>
+#include <search.h>
+
+static const char blanks[] = " \t\f\v";
+
+static const char *name_in_key(const Field *field) {
+  return field->key_name ? field->key_name : field->name;
+}
+
+static const Field *find_key_field(const Op *op, const char *name) {
+  for (const Field *field = op->fields; field->name; field++)
+    if (same_text(name_in_key(field), name))
+      return field;
+  return find_field(op->fields, name);
+}
+
+static bool is_flag(const char *word) {
+  return word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1]));
+}
+
+enum { MAX_SETTINGS = 128 };
+
+typedef struct {
+  const Field *field;
+  const char *value;
+} Setting;
+
+typedef struct {
+  int32_t count;
+  Setting items[MAX_SETTINGS];
+} Settings;
+
+static bool has_setting(const Settings *settings, const Field *field) {
+  for (int32_t i = 0; i < settings->count; i++)
+    if (settings->items[i].field == field)
+      return true;
+  return false;
+}
+
+/* Takes "-name value", "-name=value" and a boolean's bare "-name". Values point into `text`. */
+static WfStatus split_settings(Context *cx, const Op *op, char *text, Settings *settings) {
+  settings->count = 0;
+  char *rest;
+  for (char *word = strtok_r(text, blanks, &rest); word;) {
+    if (!is_flag(word))
+      return fail(cx, WF_INVALID, "got '%.80s' where a flag should be", word);
+    char *after_name = word + (word[1] == '-' ? 2 : 1);
+    const Field *field = find_key_field(op, strsep(&after_name, "="));
+    if (!field)
+      return fail(cx, WF_INVALID, "%s has no flag %.80s", op->name, word);
+    if (has_setting(settings, field))
+      return fail(cx, WF_INVALID, "%s is given twice", word);
+    const char *value = after_name;
+    char *next = strtok_r(NULL, blanks, &rest);
+    if (!value && next && !is_flag(next)) {
+      value = next;
+      next = strtok_r(NULL, blanks, &rest);
+    }
+    if (!value && field->kind != FIELD_BOOL)
+      return fail(cx, WF_INVALID, "%s needs a value", word);
+    settings->items[settings->count++] = (Setting){field, value ? value : "true"};
+    word = next;
+  }
+  return WF_OK;
+}
+
+static WfStatus apply_settings(Context *cx, const Settings *settings, Problem *problem) {
+  for (const Setting *each = settings->items; each < settings->items + settings->count; each++) {
+    Field as_in_key = *each->field;
+    as_in_key.name = name_in_key(each->field);
+    TRY(parse_field(cx, &as_in_key, each->value, problem));
+  }
+  return check_problem(cx, problem);
+}
+
+WfStatus parse_key(Context *cx, const char *text, Problem *problem) {
+  char *copy = (char *)copy_bytes(cx, text, strlen(text)).data;
+  if (!copy)
+    return WF_SYSTEM;
+  Settings settings;
+  TRY(split_settings(cx, ops[problem->op], copy, &settings));
+  return apply_settings(cx, &settings, problem);
+}
+
+/* What a line that lacks the field stands for. The first row that names the op, or none, holds. */
+static const struct {
+  const char *op, *field, *values[5];
+} expansions[] = {
+    {"attention", "t", {"i8", "f32", "f16", "bf16"}},
+    {NULL, "t", {"f32", "f16", "bf16"}},
+    {NULL, "transQ", {"false", "true"}},
+    {NULL, "transK", {"false", "true"}},
+    {NULL, "transV", {"false", "true"}},
+    {NULL, "transA", {"false", "true"}},
+    {NULL, "transB", {"false", "true"}},
+    {NULL, "transC", {"false", "true"}},
+    {NULL, "transO", {"false", "true"}},
+    {NULL, "f", {"NHWC", "NCHW"}},
+    {NULL, "I", {"NHWC", "NCHW"}},
+};
+
+/* Null if the field only takes its default. */
+static const char *const *expanded_values(const Op *op, const Field *field) {
+  for (int32_t i = 0; i < COUNT_OF(expansions) && field->uses & IN_KEY; i++)
+    if (same_text(expansions[i].field, name_in_key(field)) &&
+        (!expansions[i].op || same_text(expansions[i].op, op->name)))
+      return expansions[i].values;
+  return NULL;
+}
+
+typedef struct {
+  const Problem *base;
+  int32_t line;
+  void *seen;      /* a search tree of the problems' flags */
+  LongText listed; /* the bytes of the ListedProblems */
+} Reader;
+
+static int compare_texts(const void *x, const void *y) { return strcmp(x, y); }
+
+static WfStatus add_problem(Context *cx, Reader *reader, const Settings *settings) {
+  ListedProblem item = {*reader->base, reader->line};
+  TRY(apply_settings(cx, settings, &item.problem));
+  const Line flags = problem_flags(&item.problem);
+  if (tfind(flags.text, &reader->seen, compare_texts))
+    return WF_OK;
+  const char *kept = copy_bytes(cx, flags.text, strlen(flags.text)).data;
+  if (!kept || !tsearch(kept, &reader->seen, compare_texts))
+    return fail(cx, WF_SYSTEM, "out of memory");
+  return add_text(cx, &reader->listed, (Bytes){(const char *)&item, sizeof item});
+}
+
+/* Adds a problem for each way to fill the gaps from `field` on. */
+static WfStatus expand(Context *cx, Reader *reader, Settings *settings, const Field *field) {
+  if (!field->name)
+    return add_problem(cx, reader, settings);
+  const char *const *value = expanded_values(ops[reader->base->op], field);
+  if (!value || has_setting(settings, field))
+    return expand(cx, reader, settings, field + 1);
+  for (; *value; value++) {
+    settings->items[settings->count++] = (Setting){field, *value};
+    TRY(expand(cx, reader, settings, field + 1));
+    settings->count--;
+  }
+  return WF_OK;
+}
+
+static WfStatus read_lines(Context *cx, Reader *reader, char *text) {
+  const Op *op = ops[reader->base->op];
+  for (reader->line = 1; *text; reader->line++) {
+    char *line = text;
+    text += strcspn(text, "\r\n");
+    text += after_prefix(text, "\r\n") ? 2 : *text != '\0';
+    line[strcspn(line, "#\r\n")] = '\0';
+    Settings settings;
+    TRY(split_settings(cx, op, line, &settings));
+    if (settings.count)
+      TRY(expand(cx, reader, &settings, op->fields));
+  }
+  return WF_OK;
+}
+
+static void leave_to_context(void *flags) { (void)flags; }
+
+WfStatus read_problem_list(Context *cx, const char *path, const Problem *base, ProblemList *list) {
+  Bytes text;
+  TRY(read_text_file(cx, path, &text));
+  Reader reader = {base};
+  const WfStatus status = read_lines(cx, &reader, (char *)text.data);
+  tdestroy(reader.seen, leave_to_context);
+  if (status != WF_OK)
+    return locate_failure(cx, "%s:%d", path, reader.line);
+  *list = (ProblemList){(int32_t)(reader.listed.bytes.size / sizeof(ListedProblem)),
+                        (ListedProblem *)reader.listed.bytes.data};
+  return list->count ? WF_OK : fail(cx, WF_INVALID, "%s lists no problem", path);
+}
+
+void append_flags(Line *line, const Field *table, const void *record) {
+  for (const Field *field = table; field->name; field++)
+    if (!field_is_default(field, record) && !(field->uses & SHORTHAND)) {
+      const Line value = field_text(field, record);
+      APPEND(line->text, " -%s", field->name);
+      if (field->kind != FIELD_BOOL || !same_text(value.text, "true"))
+        APPEND(line->text, "=%s", value.text);
+    }
+}
+
+Line problem_flags(const Problem *problem) {
+  Line line = format_line("-operation=%s", ops[problem->op]->name);
+  append_flags(&line, target_fields, problem);
+  append_flags(&line, ops[problem->op]->fields, problem);
+  return line;
+}

@@ -1,0 +1,30 @@
+/* Problems as text: tuning keys, lists of them, and the flags of wavefuse-gen. */
+#ifndef WAVEFUSE_PROBLEM_LIST_H
+#define WAVEFUSE_PROBLEM_LIST_H
+
+#include "problem/problem.h"
+
+typedef struct {
+  Problem problem;
+  int32_t line;
+} ListedProblem;
+
+typedef struct {
+  int32_t count;
+  ListedProblem *items;
+} ProblemList;
+
+/* Reads a key's last column, in any order, over the defaults that `problem` holds. Checks it. */
+WfStatus parse_key(Context *cx, const char *text, Problem *problem);
+
+/* A key on each line, where a missing type, transpose or layout stands for all its values. Each
+ * problem starts as `base`, which gives the op and the target, and is listed once. */
+WfStatus read_problem_list(Context *cx, const char *path, const Problem *base, ProblemList *list);
+
+/* Appends " -NAME=VALUE", or a bare " -NAME", for each field that is not at its default. */
+void append_flags(Line *line, const Field *table, const void *record);
+
+/* The flags from which wavefuse-gen makes this problem. */
+Line problem_flags(const Problem *problem);
+
+#endif
