@@ -26,6 +26,17 @@ if config.sanitized:
 if os.path.exists("/usr/include/hip/hip_runtime_api.h"):
     config.available_features.add("hip-headers")
 
+# test/nightly needs --param nightly, and a gfx950 on which a kernel runs: a GPU or the emulator.
+if "nightly" in lit_config.params:
+    config.available_features.add("nightly")
+    probe = ("wavefuse-gen --arch gfx950 --operation attention -t f16 -seq_len_q 1 -seq_len_k 1 "
+             "-head_dim_qk 1 -head_dim_v 1 | wavefuse-run")
+    for name in ["WAVEFUSE_HIP_LIBRARY", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"]:
+        if name in os.environ:
+            config.environment[name] = os.environ[name]
+    if subprocess.run(probe, shell=True, env=config.environment, capture_output=True).returncode == 0:
+        config.available_features.add("gfx950")
+
 plugin = f"{config.build_dir}/lib/libwavefuse-plugin.so"
 config.substitutions += [
     ("%mlir-opt", f"{preload}mlir-opt --load-dialect-plugin={plugin} --load-pass-plugin={plugin}"),

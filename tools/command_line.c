@@ -58,6 +58,18 @@ static WfStatus parse_flag(Context *cx, const Tool *tool, char ***at, Request *r
                                  : fail(cx, WF_INVALID, "unknown flag %s; see --help", word);
 }
 
+WfStatus parse_shard(Context *cx, const char *text, int32_t *shard, int32_t *shards) {
+  Line copy = format_line("%s", text);
+  char *after_slash = copy.text;
+  int64_t part, parts;
+  if (!parse_integer(strsep(&after_slash, "/"), &part) || !after_slash ||
+      !parse_integer(after_slash, &parts) || part < 1 || part > parts || parts > INT32_MAX)
+    return fail(cx, WF_INVALID, "shard: got '%s', want I/N with I from 1 to N", text);
+  *shard = (int32_t)part - 1;
+  *shards = (int32_t)parts;
+  return WF_OK;
+}
+
 WfStatus flush_output(Context *cx) {
   if (fflush(stdout) != 0 || ferror(stdout))
     return fail(cx, WF_SYSTEM, "cannot write the output: %s", strerror(errno));

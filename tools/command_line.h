@@ -25,6 +25,9 @@ typedef struct {
   const RefusedFlags *refused; /* null, or ends with a row that has no names */
 } Tool;
 
+/* Reads "I/N", where I counts from 1. `shard` counts from 0. */
+WfStatus parse_shard(Context *cx, const char *text, int32_t *shard, int32_t *shards);
+
 WfStatus flush_output(Context *cx);
 
 /* Returns the exit status: 0, 3 after a timeout, or else 1. */

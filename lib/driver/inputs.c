@@ -1,19 +1,12 @@
 #include "driver/inputs.h"
 
+#include "support/random.h"
+
 #include <math.h>
 #include <time.h>
 
 /* Elements are drawn from a pool of encoded values, so that a gigabyte takes a second. */
 enum { POOL_BITS = 16, POOL_SIZE = 1 << POOL_BITS };
-
-/* The SplitMix64 generator, which can jump ahead by a multiple of its step. */
-#define RANDOM_STEP UINT64_C(0x9E3779B97F4A7C15)
-static uint64_t next_random(uint64_t *state) {
-  uint64_t x = *state += RANDOM_STEP;
-  x = (x ^ x >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-  x = (x ^ x >> 27) * UINT64_C(0x94D049BB133111EB);
-  return x ^ x >> 31;
-}
 
 /* In [0, 1). */
 static double next_fraction(uint64_t *state) {

@@ -10,7 +10,7 @@ typedef struct {
   int32_t index;
   WfStatus status;
   const char *message;
-  Bytes result; /* aligned for any type */
+  Bytes result; /* aligned for any type, and followed by a NUL */
 } Outcome;
 
 typedef struct {

@@ -27,6 +27,15 @@ void set_defaults(const Field *table, void *record) {
       parse_field(&cx, field, field->initial, record);
 }
 
+void reset_field(const Field *field, void *record) {
+  static const size_t sizes[] = {[FIELD_BOOL] = sizeof(bool),   [FIELD_INTEGER] = sizeof(int32_t),
+                                 [FIELD_REAL] = sizeof(double), [FIELD_CHOICE] = sizeof(int32_t),
+                                 [FIELD_DTYPE] = sizeof(DType), [FIELD_TEXT] = sizeof(char *),
+                                 [FIELD_TEXTS] = sizeof(Texts), [FIELD_DTYPES] = 2 * sizeof(DType)};
+  memset(field_place(field, record), 0, sizes[field->kind]);
+  set_defaults((Field[]){*field, {0}}, record);
+}
+
 Line choices_text(const Field *field) {
   Line line = {""};
   for (const char *const *choice = field->choices; *choice; choice++)
@@ -124,7 +133,8 @@ Line field_text(const Field *field, const void *record) {
   case FIELD_INTEGER:
     return format_line("%d", *(const int32_t *)place);
   case FIELD_REAL:
-    return format_line("%.17g", *(const double *)place);
+    return isnan(*(const double *)place) ? format_line("auto")
+                                         : format_line("%.17g", *(const double *)place);
   case FIELD_CHOICE:
     return format_line("%s", field->choices[*(const int32_t *)place]);
   case FIELD_DTYPE:

@@ -45,6 +45,7 @@ const Field *find_field(const Field *table, const char *name);
 void *field_place(const Field *field, const void *record);
 
 void set_defaults(const Field *table, void *record);
+void reset_field(const Field *field, void *record); /* whatever it held */
 WfStatus parse_field(Context *cx, const Field *field, const char *text, void *record);
 
 /* Text that `parse_field` reads back. */

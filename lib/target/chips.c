@@ -56,6 +56,8 @@ static const Chip chips[] = {
     {"gfx1201", NULL, 12, 64, 1},
 };
 
+const Chip *chip_at(int32_t index) { return index < COUNT_OF(chips) ? &chips[index] : NULL; }
+
 const Chip *find_chip(const char *name) {
   for (int32_t i = 0; i < COUNT_OF(chips); i++)
     if (same_text(chips[i].name, name))

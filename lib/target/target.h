@@ -67,5 +67,6 @@ const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, 
                                                  int32_t size);
 
 const Chip *find_chip(const char *name);
+const Chip *chip_at(int32_t index); /* null past the last */
 
 #endif

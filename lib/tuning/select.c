@@ -6,7 +6,7 @@
 
 enum { MAX_QUICK_CONFIGS = 256 };
 
-static WfStatus start_job(Context *cx, const Problem *problem, Job *job) {
+WfStatus start_job(Context *cx, const Problem *problem, Job *job) {
   Arch arch;
   TRY(check_problem_is_supported(cx, problem, &arch));
   *job = (Job){problem, arch.chip};

@@ -11,6 +11,9 @@ typedef struct {
   Config *items;
 } Configs;
 
+/* Refuses a problem that no config could serve. The job has no config yet. */
+WfStatus start_job(Context *cx, const Problem *problem, Job *job);
+
 /* Takes the problem's own config, which must fit, or else the best of the quick list. */
 WfStatus make_job(Context *cx, const Problem *problem, Job *job);
 

@@ -1,0 +1,323 @@
+/* A case is the end of a random walk: from a plain problem, change a few fields at a time, and keep
+ * each change that leaves it valid. So features that need each other turn up together, and nothing
+ * here knows an op's rules. */
+#include "driver/sweep_case.h"
+
+#include "support/integers.h"
+#include "support/random.h"
+#include "tuning/select.h"
+
+enum {
+  WALK_STEPS = 300,
+  TYPE_TRIES = 30,
+  START_TRIES = 400,      /* with one type */
+  MAX_ELEMENTS = 1 << 18, /* of all the tensors */
+};
+
+typedef struct {
+  Context *cx; /* owns the texts */
+  uint64_t state;
+} Dice;
+
+static int32_t below(Dice *dice, int32_t bound) {
+  return (int32_t)((next_random(&dice->state) >> 32) * (uint64_t)bound >> 32);
+}
+
+static bool one_in(Dice *dice, int32_t chances) { return below(dice, chances) == 0; }
+
+#define PICK(dice, array) ((array)[below(dice, COUNT_OF(array))])
+
+static const char *keep(Dice *dice, Line line) {
+  const char *kept = copy_bytes(dice->cx, line.text, strlen(line.text)).data;
+  return kept ? kept : "";
+}
+
+static int32_t field_count(const Field *table) {
+  int32_t count = 0;
+  while (table[count].name)
+    count++;
+  return count;
+}
+
+static const Field *any_field(Dice *dice, const Problem *problem) {
+  const Field *table = ops[problem->op]->fields;
+  return &table[below(dice, field_count(table))];
+}
+
+static bool is_size(const Field *field) {
+  return field->kind == FIELD_INTEGER && field->uses & REQUIRED;
+}
+
+static int32_t nudged(Dice *dice, int32_t value) { return value + below(dice, 3) - 1; }
+
+static int32_t draw_size(Dice *dice) {
+  static const int32_t tiles[] = {8, 16, 32, 32, 64, 64, 96, 128, 128, 192, 256, 512};
+  switch (below(dice, 8)) {
+  case 0:
+    return 1;
+  case 1:
+    return 1 + below(dice, 8);
+  case 2:
+    return 1 + below(dice, 100);
+  case 3:
+    return 1 + below(dice, 700);
+  case 4:
+  case 5:
+    return nudged(dice, PICK(dice, tiles));
+  default:
+    return PICK(dice, tiles);
+  }
+}
+
+/* For a window or a pad: the least, or a little, or about one of the problem's sizes. */
+static int32_t draw_distance(Dice *dice, const Field *field, const Problem *problem) {
+  if (one_in(dice, 3))
+    return max_i32(field->minimum, -1) + below(dice, 4);
+  const Field *other = any_field(dice, problem);
+  if (!is_size(other))
+    return draw_size(dice);
+  return nudged(dice, *(const int32_t *)field_place(other, problem));
+}
+
+/* A field that starts at 1 counts heads, batches or steps, and multiplies the work. */
+static int32_t draw_integer(Dice *dice, const Field *field, const Problem *problem) {
+  static const int32_t counts[] = {1, 2, 2, 3, 4, 5, 6, 8};
+  if (is_size(field))
+    return draw_size(dice);
+  if (field->initial && same_text(field->initial, "1"))
+    return PICK(dice, counts);
+  return draw_distance(dice, field, problem);
+}
+
+static Line draw_choice(Dice *dice, const Field *field) {
+  int32_t count = 1;
+  while (field->choices[count])
+    count++;
+  return format_line("%s", field->choices[below(dice, count)]);
+}
+
+/* A text field is a layout: an order of its default's letters. */
+static Line draw_layout(Dice *dice, const Field *field) {
+  Line layout = format_line("%s", field->initial ? field->initial : "");
+  for (int32_t count = (int32_t)strlen(layout.text); count > 1; count--) {
+    char *picked = &layout.text[below(dice, count)];
+    const char last = layout.text[count - 1];
+    layout.text[count - 1] = *picked;
+    *picked = last;
+  }
+  return layout;
+}
+
+static Line draw_value(Dice *dice, const Field *field, const Problem *problem) {
+  static const char *const reals[] = {"auto", "auto", "0.125", "0.5", "0", "-0.25", "3"};
+  static const char *const operand_types[] = {
+      "f16", "f16",      "f16",      "bf16",    "bf16",    "f32",     "f32",    "i8",
+      "i8",  "f4E2M1FN", "f4E2M1FN", "fp8_fp8", "fp8_bf8", "bf8_fp8", "bf8_bf8"};
+  switch (field->kind) {
+  case FIELD_BOOL:
+    return format_line("true");
+  case FIELD_INTEGER:
+    return format_line("%d", draw_integer(dice, field, problem));
+  case FIELD_REAL:
+    return format_line("%s", PICK(dice, reals));
+  case FIELD_CHOICE:
+    return draw_choice(dice, field);
+  case FIELD_DTYPE:
+    return format_line("%s", dtype_name((DType)(1 + below(dice, DTYPE_COUNT - 1))));
+  case FIELD_DTYPES:
+    return format_line("%s", PICK(dice, operand_types));
+  case FIELD_TEXT:
+  case FIELD_TEXTS:
+    break;
+  }
+  return draw_layout(dice, field);
+}
+
+/* A value that the field refuses leaves it as it was. */
+static void redraw(Dice *dice, const Field *field, Problem *problem) {
+  Problem changed = *problem;
+  const char *value = keep(dice, draw_value(dice, field, problem));
+  if (parse_field(&(Context){0}, field, value, &changed) == WF_OK)
+    *problem = changed;
+}
+
+/* The type stays as the walk began, so that types with many rules are as common as the rest. */
+static void change(Dice *dice, const Field *field, Problem *problem) {
+  if (field->kind == FIELD_DTYPES || field->uses & SHORTHAND)
+    return;
+  if (!(field->uses & REQUIRED) && one_in(dice, 4))
+    reset_field(field, problem);
+  else
+    redraw(dice, field, problem);
+}
+
+/* The product of the sizes bounds the work that small tensors hide, as in a convolution. */
+static bool is_small(const Problem *problem) {
+  const Tensors tensors = problem_tensors(problem);
+  double elements = 0, volume = 1;
+  for (int32_t i = 0; i < tensors.count; i++)
+    elements += (double)tensor_elements(&tensors.items[i]);
+  for (const Field *field = ops[problem->op]->fields; field->name; field++)
+    if (is_size(field))
+      volume *= max_i32(*(const int32_t *)field_place(field, problem), 4);
+  return elements <= MAX_ELEMENTS && volume <= 0x1p32;
+}
+
+/* From worst to best. */
+typedef enum { UNFIT, UNSUPPORTED, SUPPORTED } Fitness;
+
+static Fitness fitness(Problem problem) {
+  Context cx = {0};
+  Fitness found = UNFIT;
+  if (check_problem(&cx, &problem) == WF_OK && is_small(&problem))
+    found = start_job(&cx, &problem, &(Job){0}) == WF_OK ? SUPPORTED : UNSUPPORTED;
+  release_context(&cx);
+  return found;
+}
+
+/* Sizes for the problem's type, and one more field, which the type may need. */
+static Fitness draw_sizes(Dice *dice, Problem *problem) {
+  for (int32_t tries = 0; tries < START_TRIES; tries++) {
+    Problem start = *problem;
+    for (const Field *field = ops[start.op]->fields; field->name; field++)
+      if (is_size(field))
+        redraw(dice, field, &start);
+    const Field *extra = any_field(dice, &start);
+    if (tries > START_TRIES / 4 && !(extra->uses & NOT_BUILT))
+      change(dice, extra, &start);
+    const Fitness found = fitness(start);
+    if (found != UNFIT) {
+      *problem = start;
+      return found;
+    }
+  }
+  return UNFIT;
+}
+
+/* Draws plain problems until one is as fit as wanted, or keeps the fittest. */
+static Fitness start_walk(Dice *dice, Fitness wanted, Problem *problem) {
+  const Problem blank = *problem;
+  Fitness best = UNFIT;
+  for (int32_t tries = 0; tries < TYPE_TRIES && best < wanted; tries++) {
+    Problem start = blank;
+    redraw(dice, find_field(ops[start.op]->fields, "t"), &start);
+    const Fitness found = draw_sizes(dice, &start);
+    if (found > best) {
+      best = found;
+      *problem = start;
+    }
+  }
+  return best;
+}
+
+/* Each walk leaves a third of the options alone, so that none crowds out those it excludes. */
+static void walk(Dice *dice, Fitness least, Problem *problem) {
+  const Field *table = ops[problem->op]->fields;
+  uint64_t frozen = 0;
+  for (int32_t bit = 0; bit < 64; bit++)
+    frozen |= (uint64_t)one_in(dice, 3) << bit;
+  for (int32_t step = 0; step < WALK_STEPS; step++) {
+    Problem next = *problem;
+    for (int32_t changes = 1 + below(dice, 2); changes > 0; changes--) {
+      const Field *field = any_field(dice, &next);
+      if (!(frozen >> (field - table) % 64 & 1))
+        change(dice, field, &next);
+    }
+    if (fitness(next) >= least)
+      *problem = next;
+  }
+}
+
+/* Listed configs split little on problems this small, so some get a split of their own. */
+static WfStatus draw_config(Dice *dice, Case *drawn) {
+  static const Space spaces[] = {SPACE_NONE, SPACE_QUICK, SPACE_FULL, SPACE_EXHAUSTIVE};
+  const Space space = PICK(dice, spaces);
+  if (space == SPACE_NONE)
+    return WF_OK;
+  Problem problem = drawn->problem;
+  Configs configs;
+  TRY(check_problem(dice->cx, &problem));
+  TRY(list_space(dice->cx, &problem, space, &configs));
+  if (!configs.count)
+    return WF_OK;
+  Config config = configs.items[below(dice, configs.count)];
+  drawn->problem.perf_config = keep(dice, config_text(&config));
+  if (one_in(dice, 4)) {
+    Case split = *drawn;
+    config.split_k = 2 + below(dice, 4);
+    split.problem.perf_config = keep(dice, config_text(&config));
+    if (case_can_run(&split))
+      *drawn = split;
+  }
+  return WF_OK;
+}
+
+/* Whole numbers up to 5 make scores so far apart that one key takes nearly all of a row. */
+static Harness draw_harness(Dice *dice) {
+  static const RandomKind kinds[] = {RANDOM_NORMAL, RANDOM_NORMAL, RANDOM_NORMAL, RANDOM_INTEGER};
+  Harness harness = {0};
+  set_defaults(harness_fields, &harness);
+  harness.verify = true;
+  harness.kind = PICK(dice, kinds);
+  harness.source = keep(dice, format_line("%d", 1 + below(dice, 999)));
+  return harness;
+}
+
+static const char *draw_arch(Dice *dice, const Texts *archs) {
+  if (archs->count)
+    return archs->items[below(dice, archs->count)];
+  const Chip *drawn = NULL;
+  for (int32_t i = 0, candidates = 0; chip_at(i); i++)
+    if (chip_at(i)->design && one_in(dice, ++candidates))
+      drawn = chip_at(i);
+  return drawn ? drawn->name : "";
+}
+
+static OpKind find_op(const char *name) {
+  OpKind op = 0;
+  while (op < OP_COUNT && !same_text(ops[op]->name, name))
+    op++;
+  return op;
+}
+
+WfStatus check_population(Context *cx, const Population *population) {
+  Arch arch;
+  for (int32_t i = 0; i < population->archs.count; i++) {
+    TRY(parse_arch(cx, population->archs.items[i], &arch));
+    TRY(check_arch_is_supported(cx, &arch));
+  }
+  for (int32_t i = 0; i < population->operations.count; i++)
+    if (find_op(population->operations.items[i]) == OP_COUNT)
+      return fail(cx, WF_INVALID, "unknown operation '%s'", population->operations.items[i]);
+  return WF_OK;
+}
+
+WfStatus draw_case(Context *cx, const Population *population, int32_t index, Case *drawn) {
+  Dice dice = {cx, (uint64_t)population->seed << 32 | (uint32_t)index};
+  dice.state = next_random(&dice.state);
+  const Texts *names = &population->operations;
+  Problem *problem = &drawn->problem;
+  *problem = default_problem(names->count ? find_op(names->items[below(&dice, names->count)])
+                                          : (OpKind)below(&dice, OP_COUNT));
+  problem->arch = draw_arch(&dice, &population->archs);
+  drawn->harness = draw_harness(&dice);
+
+  /* A few walks may leave what is supported, to see that it is refused and not miscompiled. */
+  const Fitness wanted = one_in(&dice, 16) ? UNSUPPORTED : SUPPORTED;
+  const Fitness found = start_walk(&dice, wanted, problem);
+  if (found == UNFIT)
+    return fail(cx, WF_INTERNAL, "no valid %s problem was drawn", ops[problem->op]->name);
+  walk(&dice, found < wanted ? found : wanted, problem);
+  if (fitness(*problem) == SUPPORTED)
+    TRY(draw_config(&dice, drawn));
+  return cx->status;
+}
+
+bool case_can_run(const Case *candidate) {
+  Context cx = {0};
+  Problem problem = candidate->problem;
+  const bool can = fitness(problem) == SUPPORTED && check_problem(&cx, &problem) == WF_OK &&
+                   (!*problem.perf_config || make_job(&cx, &problem, &(Job){0}) == WF_OK);
+  release_context(&cx);
+  return can;
+}

@@ -1,0 +1,16 @@
+/* The SplitMix64 generator, which can jump ahead by a multiple of its step. */
+#ifndef WAVEFUSE_SUPPORT_RANDOM_H
+#define WAVEFUSE_SUPPORT_RANDOM_H
+
+#include <stdint.h>
+
+#define RANDOM_STEP UINT64_C(0x9E3779B97F4A7C15)
+
+static inline uint64_t next_random(uint64_t *state) {
+  uint64_t x = *state += RANDOM_STEP;
+  x = (x ^ x >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+  x = (x ^ x >> 27) * UINT64_C(0x94D049BB133111EB);
+  return x ^ x >> 31;
+}
+
+#endif
