@@ -126,10 +126,16 @@ static void shrink_field(Context *cx, Shrinker *shrinker, Field field, size_t re
 
 static void shrink(Context *cx, Shrinker *shrinker) {
   const Field *fields = ops[shrinker->smallest.problem.op]->fields;
+  Case plain = shrinker->smallest; /* options that need each other can only go together */
+  for (const Field *field = fields; field->name; field++)
+    if (!(field->uses & (REQUIRED | SHORTHAND | KEY_SWITCH)) && field->kind != FIELD_DTYPES)
+      reset_field(field, &plain.problem);
+  still_fails(cx, shrinker, &plain);
   for (int32_t gains = -1; gains < shrinker->gains;) {
     gains = shrinker->gains;
     for (const Field *field = fields; field->name; field++)
-      shrink_field(cx, shrinker, *field, offsetof(Case, problem));
+      if (!(field->uses & SHORTHAND))
+        shrink_field(cx, shrinker, *field, offsetof(Case, problem));
     shrink_field(cx, shrinker, *find_field(target_fields, "perf_config"), offsetof(Case, problem));
     shrink_field(cx, shrinker, *find_field(harness_fields, "rand_type"), offsetof(Case, harness));
     shrink_field(cx, shrinker, *find_field(harness_fields, "rand"), offsetof(Case, harness));
