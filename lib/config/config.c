@@ -3,48 +3,70 @@
 #include "support/field.h"
 #include "support/integers.h"
 
-#define AT(member) offsetof(Config, member)
+enum { MAX_TILE = 1024, MAX_DEPTH = 4096 };
 
-enum { V1 = 1 << 1, V2 = 1 << 2, V3 = 1 << 3, NEWEST_VERSION = 3, MAX_TILE = 1024 };
+/* `uses` holds the first version that has the field. */
+#define SINCE(version, name, member, least, initial)                                               \
+  {name, FIELD_INTEGER, offsetof(Cut, member), initial, .minimum = (least), .uses = (version)}
 
-/* In the text's order. `uses` holds the versions that have the field. */
-static const Field fields[] = {
-    {"mPerBlockG0", FIELD_INTEGER, AT(m_per_block), .minimum = 1, .uses = V1 | V2 | V3},
-    {"mPerBlockG1", FIELD_INTEGER, AT(m_per_block_g1), .minimum = 1, .uses = V1 | V2 | V3},
-    {"nPerBlockG0", FIELD_INTEGER, AT(n_per_block), .minimum = 1, .uses = V1 | V2 | V3},
-    {"kpackPerBlock", FIELD_INTEGER, AT(kpack_per_block), .minimum = 1, .uses = V1 | V2 | V3},
-    {"mPerWave", FIELD_INTEGER, AT(m_per_wave), .minimum = 1, .uses = V1 | V2 | V3},
-    {"nPerWave", FIELD_INTEGER, AT(n_per_wave), .minimum = 1, .uses = V3},
-    {"mnPerXdl", FIELD_INTEGER, AT(mn_per_xdl), .minimum = 1, .uses = V1 | V2 | V3},
-    {"kpack", FIELD_INTEGER, AT(kpack), .minimum = 1, .uses = V1 | V2 | V3},
-    {"splitK", FIELD_INTEGER, AT(split_k), "1", .minimum = 1, .uses = V2 | V3},
-    {"schedule", FIELD_INTEGER, AT(schedule), "1", .minimum = 1, .uses = V2 | V3},
-    {"outputSwizzle", FIELD_INTEGER, AT(output_swizzle), "2", .uses = V2 | V3},
-    {"wavesPerEU", FIELD_INTEGER, AT(waves_per_eu), "0", .uses = V3},
-    {"forceUnroll", FIELD_INTEGER, AT(force_unroll), .uses = V1 | V2 | V3},
+#define SHARED_MIDDLE(n_per_wave_version, split_version, schedule_version, waves_version)          \
+  SINCE(1, "kpackPerBlock", kpack_per_block, 1, NULL), SINCE(1, "mPerWave", m_per_wave, 1, NULL),  \
+      SINCE(n_per_wave_version, "nPerWave", n_per_wave, 1, NULL),                                  \
+      SINCE(1, "mnPerXdl", mn_per_xdl, 1, NULL), SINCE(1, "kpack", kpack, 1, NULL),                \
+      SINCE(split_version, "splitK", split_k, 1, "1"),                                             \
+      SINCE(schedule_version, "schedule", schedule, 1, "1"),                                       \
+      SINCE(schedule_version, "outputSwizzle", output_swizzle, 0, "2"),                            \
+      SINCE(waves_version, "wavesPerEU", waves_per_eu, 0, NULL)
+
+static const Field fused_fields[] = {
+    SINCE(1, "mPerBlockG0", m_per_block, 1, NULL),
+    SINCE(1, "mPerBlockG1", m_per_block_g1, 1, NULL),
+    SINCE(1, "nPerBlockG0", n_per_block, 1, NULL),
+    SHARED_MIDDLE(3, 2, 2, 3),
+    SINCE(1, "forceUnroll", force_unroll, 0, NULL),
     {0},
 };
 
-static WfStatus parse_fields(Context *cx, char *list, int32_t version, Config *config) {
+static const Field gemm_fields[] = {
+    SINCE(1, "mPerBlock", m_per_block, 1, NULL),
+    SINCE(1, "nPerBlock", n_per_block, 1, NULL),
+    SHARED_MIDDLE(4, 2, 3, 4),
+    SINCE(4, "gridGroupSize", grid_group, 0, NULL),
+    SINCE(1, "forceUnroll", force_unroll, 0, NULL),
+    SINCE(1, "the unused field", unused, 0, NULL),
+    {0},
+};
+
+static const struct {
+  const char *prefix;
+  const Field *fields; /* in the text's order */
+  int32_t newest_version;
+} forms[] = {[FORM_FUSED] = {"attn:", fused_fields, 3},
+             [FORM_GEMM] = {"", gemm_fields, 4},
+             [FORM_PAIR] = {"pair:", gemm_fields, 4}};
+
+static WfStatus parse_fields(Context *cx, const Field *fields, char *list, uint32_t version,
+                             Cut *cut) {
   int32_t given = 1, wanted = 0;
   for (const char *letter = list; *letter; letter++)
     given += *letter == ',';
   for (const Field *field = fields; field->name; field++)
-    wanted += (field->uses >> version & 1) != 0;
+    wanted += field->uses <= version;
   if (given != wanted)
-    return fail(cx, WF_INVALID, "version %d has %d fields, not %d", version, wanted, given);
+    return fail(cx, WF_INVALID, "version %u has %d fields, not %d", version, wanted, given);
+  set_defaults(fields, cut);
   for (const Field *field = fields; field->name; field++)
-    if (field->uses >> version & 1)
-      TRY(parse_field(cx, field, strsep(&list, ","), config));
+    if (field->uses <= version)
+      TRY(parse_field(cx, field, strsep(&list, ","), cut));
   return WF_OK;
 }
 
-/* Before version 3 there are up to four waves, as many of them along M as fit. */
-static void infer_wave_tile(Config *config) {
-  const int32_t m_waves = min_i32(config->m_per_block / config->m_per_wave, 4);
+/* Without nPerWave there are up to four waves, as many of them along M as fit. */
+static void infer_wave_tile(Cut *cut) {
+  const int32_t m_waves = min_i32(cut->m_per_block / cut->m_per_wave, 4);
   if (m_waves)
-    config->m_per_wave = config->m_per_block / m_waves;
-  config->n_per_wave = max_i32(config->n_per_block / (4 / max_i32(m_waves, 1)), config->mn_per_xdl);
+    cut->m_per_wave = cut->m_per_block / m_waves;
+  cut->n_per_wave = max_i32(cut->n_per_block / (4 / max_i32(m_waves, 1)), cut->mn_per_xdl);
 }
 
 static WfStatus check_divides(Context *cx, const char *part_name, int32_t part,
@@ -55,55 +77,73 @@ static WfStatus check_divides(Context *cx, const char *part_name, int32_t part,
   return WF_OK;
 }
 
-WfStatus check_config(Context *cx, const Config *config) {
-  if (max_i32(max_i32(config->m_per_block, config->m_per_block_g1), config->n_per_block) > MAX_TILE)
+WfStatus check_cut(Context *cx, ConfigForm form, const Cut *cut) {
+  const bool fused = form == FORM_FUSED;
+  if (max_i32(max_i32(cut->m_per_block, cut->m_per_block_g1), cut->n_per_block) > MAX_TILE)
     return fail(cx, WF_MISFIT, "a tile may be at most %d long", MAX_TILE);
-  TRY(check_divides(cx, "mPerWave", config->m_per_wave, "mPerBlockG0", config->m_per_block));
-  TRY(check_divides(cx, "nPerWave", config->n_per_wave, "nPerBlockG0", config->n_per_block));
-  TRY(check_divides(cx, "mnPerXdl", config->mn_per_xdl, "mPerWave", config->m_per_wave));
-  TRY(check_divides(cx, "mnPerXdl", config->mn_per_xdl, "nPerWave", config->n_per_wave));
-  TRY(check_divides(cx, "mnPerXdl", config->mn_per_xdl, "mPerBlockG1", config->m_per_block_g1));
-  if (config->split_k > MAX_SPLITS)
+  if ((int64_t)cut->kpack_per_block * cut->kpack > MAX_DEPTH)
+    return fail(cx, WF_MISFIT, "kpackPerBlock times kpack may be at most %d", MAX_DEPTH);
+  TRY(check_divides(cx, "mPerWave", cut->m_per_wave, fused ? "mPerBlockG0" : "mPerBlock",
+                    cut->m_per_block));
+  TRY(check_divides(cx, "nPerWave", cut->n_per_wave, fused ? "nPerBlockG0" : "nPerBlock",
+                    cut->n_per_block));
+  TRY(check_divides(cx, "mnPerXdl", cut->mn_per_xdl, "mPerWave", cut->m_per_wave));
+  TRY(check_divides(cx, "mnPerXdl", cut->mn_per_xdl, "nPerWave", cut->n_per_wave));
+  TRY(check_divides(cx, "mnPerXdl", cut->mn_per_xdl, "mPerBlockG1", cut->m_per_block_g1));
+  if (cut->split_k > MAX_SPLITS)
     return fail(cx, WF_MISFIT, "splitK may be at most %d", MAX_SPLITS);
-  if (config->schedule > 4)
+  if (cut->schedule > 4)
     return fail(cx, WF_INVALID, "schedule must be 1, 2, 3 or 4");
-  if (config->output_swizzle > 2)
+  if (cut->output_swizzle > 2)
     return fail(cx, WF_INVALID, "outputSwizzle must be 0, 1 or 2");
-  if (config->waves_per_eu > 8)
+  if (cut->waves_per_eu > 8)
     return fail(cx, WF_INVALID, "wavesPerEU may be at most 8");
-  if (config->force_unroll != 1)
+  if (cut->force_unroll != 1)
     return fail(cx, WF_INVALID, "forceUnroll must be 1");
   return WF_OK;
 }
 
-static WfStatus parse_and_check(Context *cx, const char *text, Config *config) {
-  const char *tagged = after_prefix(text + strspn(text, " \t"), "attn:");
-  if (!tagged)
-    return fail(cx, WF_INVALID, "a fused op's config starts with 'attn:'");
-  Line copy = format_line("%s", tagged);
-  char *list = copy.text;
+static WfStatus parse_cut(Context *cx, ConfigForm form, char *list, Cut *cut) {
+  const int32_t newest = forms[form].newest_version;
   int64_t version = 1;
   if (strchr(list, ':')) {
     const char *tag = strsep(&list, ":");
-    if (*tag != 'v' || !parse_integer(tag + 1, &version) || version < 1 || version > NEWEST_VERSION)
-      return fail(cx, WF_INVALID, "unknown version '%s'; v1 to v%d are known", tag, NEWEST_VERSION);
+    if (*tag != 'v' || !parse_integer(tag + 1, &version) || version < 1 || version > newest)
+      return fail(cx, WF_INVALID, "unknown version '%s'; v1 to v%d are known", tag, newest);
   }
-  *config = (Config){0};
-  set_defaults(fields, config);
-  TRY(parse_fields(cx, list, (int32_t)version, config));
-  if (!config->n_per_wave)
-    infer_wave_tile(config);
-  return check_config(cx, config);
+  TRY(parse_fields(cx, forms[form].fields, list, (uint32_t)version, cut));
+  if (!cut->n_per_wave)
+    infer_wave_tile(cut);
+  return check_cut(cx, form, cut);
+}
+
+static WfStatus parse_cuts(Context *cx, const char *text, Config *config) {
+  text += strspn(text, " \t");
+  *config = (Config){after_prefix(text, forms[FORM_FUSED].prefix)  ? FORM_FUSED
+                     : after_prefix(text, forms[FORM_PAIR].prefix) ? FORM_PAIR
+                                                                   : FORM_GEMM};
+  Line copy = format_line("%s", after_prefix(text, forms[config->form].prefix));
+  char *rest = copy.text;
+  if (config->form != FORM_PAIR)
+    return parse_cut(cx, config->form, rest, &config->cuts[0]);
+  TRY(parse_cut(cx, FORM_PAIR, strsep(&rest, "+"), &config->cuts[0]));
+  return rest ? parse_cut(cx, FORM_PAIR, rest, &config->cuts[1])
+              : fail(cx, WF_INVALID, "a pair is two gemm configs with + between them");
 }
 
 WfStatus parse_config(Context *cx, const char *text, Config *config) {
-  return parse_and_check(cx, text, config) == WF_OK ? WF_OK
-                                                    : locate_failure(cx, "perf config '%s'", text);
+  return parse_cuts(cx, text, config) == WF_OK ? WF_OK
+                                               : locate_failure(cx, "perf config '%s'", text);
 }
 
 Line config_text(const Config *config) {
-  Line line = format_line("attn:v%d", NEWEST_VERSION);
-  for (const Field *field = fields; field->name; field++)
-    APPEND(line.text, "%c%s", field == fields ? ':' : ',', field_text(field, config).text);
+  const Field *fields = forms[config->form].fields;
+  Line line = format_line("%s", forms[config->form].prefix);
+  for (int32_t i = 0; i < (config->form == FORM_PAIR ? 2 : 1); i++) {
+    APPEND(line.text, "%sv%d", i ? "+" : "", forms[config->form].newest_version);
+    for (const Field *field = fields; field->name; field++)
+      APPEND(line.text, "%c%s", field == fields ? ':' : ',',
+             field_text(field, &config->cuts[i]).text);
+  }
   return line;
 }

@@ -4,11 +4,23 @@
 
 #include "support/text.h"
 
-/* The names are rocMLIR's. In a fused op M runs along the keys and N along the queries. */
+/* One kernel's. The names are rocMLIR's: in a fused op M runs along the keys, N along the queries.
+ */
 typedef struct {
   int32_t m_per_block, m_per_block_g1, n_per_block, kpack_per_block;
   int32_t m_per_wave, n_per_wave, mn_per_xdl, kpack;
-  int32_t split_k, schedule, output_swizzle, waves_per_eu, force_unroll;
+  int32_t split_k, schedule, output_swizzle, waves_per_eu, grid_group, force_unroll, unused;
+} Cut;
+
+typedef enum {
+  FORM_FUSED, /* attn:v3:... */
+  FORM_GEMM,  /* v4:... */
+  FORM_PAIR,  /* pair:v4:...+v4:..., ours: a fused op as two gemms */
+} ConfigForm;
+
+typedef struct {
+  ConfigForm form;
+  Cut cuts[2]; /* only a pair has the second */
 } Config;
 
 enum { MAX_SPLITS = 128 };
@@ -16,16 +28,15 @@ enum { MAX_SPLITS = 128 };
 /* Refuses text that is malformed, or whose fields contradict each other. */
 WfStatus parse_config(Context *cx, const char *text, Config *config);
 
-WfStatus check_config(Context *cx, const Config *config);
+WfStatus check_cut(Context *cx, ConfigForm form, const Cut *cut);
 
 /* In the newest version. */
 Line config_text(const Config *config);
 
-/* LDS buffers for each operand. */
-static inline int32_t config_buffers(const Config *config) { return config->schedule % 2 ? 1 : 2; }
+static inline bool is_double_buffered(const Cut *cut) { return cut->schedule % 2 == 0; }
 
-/* The configs that tuning searches, by index. Many contradict themselves, or will not fit. */
-int32_t search_size(bool exhaustive);
-Config searched_config(bool exhaustive, int32_t index);
+/* The cuts that tuning searches, by index. Many contradict themselves, or will not fit. */
+int32_t search_size(ConfigForm form, bool exhaustive);
+Cut searched_cut(ConfigForm form, bool exhaustive, int32_t index);
 
 #endif

@@ -1,22 +1,41 @@
 #include "config/config.h"
 
-#define AT(member) offsetof(Config, member)
+#define AT(member) offsetof(Cut, member)
 
+/* A table ends with a row that has no values. */
 typedef struct {
   size_t offset;
   int32_t in_full; /* how many of the values the full space takes; the exhaustive takes all */
   int32_t values[8];
 } Dimension;
 
-static const Dimension dimensions[] = {
+static const Dimension fused_dimensions[] = {
     {AT(m_per_block), 3, {32, 64, 128, 16, 256}},
     {AT(m_per_block_g1), 1, {256, 128, 64}},
     {AT(n_per_block), 5, {16, 32, 64, 128, 256, 512}},
+    {AT(kpack_per_block), 1, {16}},
     {AT(m_per_wave), 3, {32, 64, 128, 16}},
     {AT(n_per_wave), 3, {16, 32, 64}},
     {AT(mn_per_xdl), 2, {16, 32}},
     {AT(schedule), 1, {4, 3}},
+    {0},
 };
+
+static const Dimension gemm_dimensions[] = {
+    {AT(m_per_block), 4, {16, 64, 128, 256, 32}},
+    {AT(n_per_block), 3, {64, 128, 256, 16, 32}},
+    {AT(kpack_per_block), 3, {8, 16, 32, 4}},
+    {AT(m_per_wave), 3, {16, 64, 128, 32}},
+    {AT(n_per_wave), 3, {16, 32, 64, 128}},
+    {AT(mn_per_xdl), 2, {16, 32}},
+    {AT(schedule), 1, {4, 3}},
+    {AT(unused), 1, {1}},
+    {0},
+};
+
+static const Dimension *dimensions_of(ConfigForm form) {
+  return form == FORM_FUSED ? fused_dimensions : gemm_dimensions;
+}
 
 static int32_t value_count(const Dimension *dimension, bool exhaustive) {
   int32_t count = dimension->in_full;
@@ -25,21 +44,19 @@ static int32_t value_count(const Dimension *dimension, bool exhaustive) {
   return count;
 }
 
-int32_t search_size(bool exhaustive) {
+int32_t search_size(ConfigForm form, bool exhaustive) {
   int32_t size = 1;
-  for (int32_t i = 0; i < COUNT_OF(dimensions); i++)
-    size *= value_count(&dimensions[i], exhaustive);
+  for (const Dimension *dimension = dimensions_of(form); dimension->in_full; dimension++)
+    size *= value_count(dimension, exhaustive);
   return size;
 }
 
-Config searched_config(bool exhaustive, int32_t index) {
-  Config config = {
-      .kpack_per_block = 16, .kpack = 8, .split_k = 1, .output_swizzle = 2, .force_unroll = 1};
-  for (int32_t i = COUNT_OF(dimensions) - 1; i >= 0; i--) {
-    const int32_t count = value_count(&dimensions[i], exhaustive);
-    memcpy((char *)&config + dimensions[i].offset, &dimensions[i].values[index % count],
-           sizeof(int32_t));
+Cut searched_cut(ConfigForm form, bool exhaustive, int32_t index) {
+  Cut cut = {.kpack = 8, .split_k = 1, .output_swizzle = 2, .force_unroll = 1};
+  for (const Dimension *dimension = dimensions_of(form); dimension->in_full; dimension++) {
+    const int32_t count = value_count(dimension, exhaustive);
+    memcpy((char *)&cut + dimension->offset, &dimension->values[index % count], sizeof(int32_t));
     index /= count;
   }
-  return config;
+  return cut;
 }

@@ -13,9 +13,15 @@ static double next_fraction(uint64_t *state) {
   return (double)(next_random(state) >> 11) * 0x1p-53;
 }
 
-static double draw(const Harness *harness, DType type, uint64_t *state) {
+static bool holds_block_scales(const Tensor *tensor) {
+  return tensor->dtype == DTYPE_F8E8M0FNU || after_prefix(tensor->name, "scale_");
+}
+
+static double draw(const Harness *harness, const Tensor *tensor, uint64_t *state) {
   const double fraction = next_fraction(state);
-  if (harness->kind == RANDOM_INTEGER || dtype_is_integer(type))
+  if (holds_block_scales(tensor))
+    return exp2(floor(7 * fraction) - 3);
+  if (harness->kind == RANDOM_INTEGER || dtype_is_integer(tensor->dtype))
     return harness->integer_min +
            floor(fraction * ((double)harness->integer_max - harness->integer_min));
   if (harness->kind == RANDOM_UNIFORM)
@@ -25,15 +31,15 @@ static double draw(const Harness *harness, DType type, uint64_t *state) {
 
 typedef struct {
   DType type;
-  bool repeats; /* the first three of the pool */
+  int32_t period; /* with which the start of the pool repeats; 0 if the choice is random */
   uint64_t state;
   uint32_t pool[POOL_SIZE];
 } Generator;
 
 static int64_t choose_from_pool(const Generator *generator, int64_t element) {
   enum { PER_DRAW = 64 / POOL_BITS };
-  if (generator->repeats)
-    return element % 3;
+  if (generator->period)
+    return element % generator->period;
   if (element < POOL_SIZE)
     return element;
   uint64_t state = generator->state + (uint64_t)element / PER_DRAW * RANDOM_STEP;
@@ -49,22 +55,31 @@ static void fill_elements(const void *state, int64_t offset, int64_t size, void 
     store_element(generator->type, to, i, generator->pool[choose_from_pool(generator, first + i)]);
 }
 
+/* rocMLIR's. Each ends with 0. */
+static const double *fixed_pattern(const Tensor *tensor) {
+  static const double floats[] = {0.5, -1, 0.75, 0}, integers[] = {1, -1, 2, 0};
+  static const double four_bits[] = {1, -4, 0.5, 1.5, 0},
+                      scales[] = {1, 2, 4, 8, 0.5, 0.25, 0.125, 0};
+  return holds_block_scales(tensor)        ? scales
+         : tensor->dtype == DTYPE_F4E2M1FN ? four_bits
+         : dtype_is_integer(tensor->dtype) ? integers
+                                           : floats;
+}
+
 WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tensor,
                         Contents *contents) {
-  static const double float_pattern[] = {0.5, -1, 0.75}, integer_pattern[] = {1, -1, 2};
+
   Generator *generator = allocate(cx, 1, sizeof *generator);
   if (!generator)
     return WF_SYSTEM;
   *contents = (Contents){fill_elements, generator};
   const DType type = generator->type = tensor->dtype;
-  const bool integers = dtype_is_integer(type);
   int64_t seed;
-  generator->repeats = !parse_integer(harness->source, &seed);
-  if (generator->repeats) {
-    const double one = harness->kind == RANDOM_UNIFORM && !integers ? 0.1 : 1;
-    const double *fixed = integers ? integer_pattern : float_pattern;
-    for (int32_t i = 0; i < 3; i++)
-      generator->pool[i] = encode_value(type, same_text(harness->source, "none") ? one : fixed[i]);
+  if (!parse_integer(harness->source, &seed)) {
+    const double ones[] = {harness->kind == RANDOM_UNIFORM && !dtype_is_integer(type) ? 0.1 : 1, 0};
+    for (const double *x = same_text(harness->source, "none") ? ones : fixed_pattern(tensor);
+         *x != 0; x++)
+      generator->pool[generator->period++] = encode_value(type, *x);
     return WF_OK;
   }
 
@@ -73,7 +88,7 @@ WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tenso
     state = next_random(&state) + (uint8_t)*letter;
   const int64_t count = tensor_elements(tensor);
   for (int32_t i = 0; i < POOL_SIZE && i < count; i++)
-    generator->pool[i] = encode_value(type, draw(harness, type, &state));
+    generator->pool[i] = encode_value(type, draw(harness, tensor, &state));
   generator->state = state;
   return WF_OK;
 }

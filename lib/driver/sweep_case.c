@@ -244,7 +244,7 @@ static WfStatus draw_config(Dice *dice, Case *drawn) {
   drawn->problem.perf_config = keep(dice, config_text(&config));
   if (one_in(dice, 4)) {
     Case split = *drawn;
-    config.split_k = 2 + below(dice, 4);
+    config.cuts[0].split_k = 2 + below(dice, 4);
     split.problem.perf_config = keep(dice, config_text(&config));
     if (case_can_run(&split))
       *drawn = split;

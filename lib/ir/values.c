@@ -57,6 +57,7 @@ static const struct {
     [SHIFT_RIGHT] = {"llvm.lshr"},
     [LESS] = {"llvm.icmp", "llvm.fcmp", "{predicate = 2}", "{predicate = 4}"},
     [GREATER] = {"llvm.icmp", "llvm.fcmp", "{predicate = 4}", "{predicate = 2}"},
+    [BELOW] = {"llvm.icmp", NULL, "{predicate = 6}"},
     [EQUAL] = {"llvm.icmp", "llvm.fcmp", "{predicate = 0}", "{predicate = 1}"},
     [UNEQUAL] = {"llvm.icmp", "llvm.fcmp", "{predicate = 1}", "{predicate = 6}"},
 };
@@ -112,17 +113,19 @@ Value bitcast(Builder *b, Value x, Type type) {
   return mlirTypeEqual(type_of(x), type) ? x : emit(b, "llvm.bitcast", type, VALUES(x));
 }
 
-Value widen(Builder *b, Value x) {
-  return mlirTypeEqual(type_of(x), b->i64) ? x : emit(b, "llvm.zext", b->i64, VALUES(x));
+Value extend(Builder *b, Value x, Type type) {
+  return mlirTypeEqual(type_of(x), type) ? x : emit(b, "llvm.zext", type, VALUES(x));
 }
 
+Value widen(Builder *b, Value x) { return extend(b, x, b->i64); }
+
 Value narrow(Builder *b, Value x, DType dtype) {
-  if (dtype == DTYPE_F32)
+  if (dtype_bits(dtype) == 32)
     return x;
   const Type element = element_type(b, dtype);
   const bool is_vector = mlirTypeIsAVector(type_of(x));
-  return emit(b, "llvm.fptrunc", is_vector ? vector_type(element, vector_length(x)) : element,
-              VALUES(x));
+  return emit(b, dtype_is_integer(dtype) ? "llvm.trunc" : "llvm.fptrunc",
+              is_vector ? vector_type(element, vector_length(x)) : element, VALUES(x));
 }
 
 int32_t vector_length(Value vector) {

@@ -24,6 +24,8 @@ typedef enum {
   SHIFT_RIGHT,
   LESS, /* comparisons are signed, and false for NaN */
   GREATER,
+  BELOW, /* unsigned */
+
   EQUAL,
   UNEQUAL,
 } BinaryOp;
@@ -67,9 +69,10 @@ Value choose(Builder *b, Value condition, Value if_true, Value if_false);
 Value both(Builder *b, Value x, Value y);
 
 Value bitcast(Builder *b, Value x, Type type);
-Value widen(Builder *b, Value x); /* an unsigned integer to i64 */
+Value extend(Builder *b, Value x, Type type); /* an unsigned integer */
+Value widen(Builder *b, Value x);             /* to i64 */
 
-/* An f32, or a vector of them, rounded to the type. */
+/* An f32 rounded to the type, or an i32 wrapped to it; or a vector of either. */
 Value narrow(Builder *b, Value x, DType dtype);
 
 int32_t vector_length(Value vector);

@@ -2,11 +2,10 @@
  *
  * The query heads that share a K and a V are packed into one list of rows, heads varying fastest.
  * A tile then spans few positions, so that it hugs a mask's edge and one query can fill it. */
-#include "kernels/combine.h"
+
 #include "kernels/mask.h"
 #include "kernels/softmax.h"
 #include "kernels/two_products.h"
-#include "tile/order.h"
 
 #include <inttypes.h>
 
@@ -46,17 +45,16 @@ static TwoProducts attention_sizes(const Job *job) {
   enum { SAMPLES = 16 };
   const Attention *a = &job->problem->attention;
   const IssueCosts *issue = &job->chip->design->issue;
+  const DType type = job->problem->type;
   const Band band = attention_band(a);
   TwoProducts sizes = {
-      .type = job->problem->type,
-      .heads = (int64_t)job->problem->batch * a->heads_kv,
-      .rows = group_size(a) * a->seq_q,
+      (int64_t)job->problem->batch * a->heads_kv,
+      left_matrix("q", type, a->seq_q, a->dim_qk, a->trans_q),
+      right_matrix("k", type, a->dim_qk, a->seq_k, a->trans_k),
+      right_matrix("v", type, a->seq_k, a->dim_v, a->trans_v),
+      job->problem->trans_out,
       .group = group_size(a),
-      .keys = a->seq_k,
-      .depth = a->dim_qk,
-      .values = a->dim_v,
-      .k_contiguous = a->trans_k ? DEPTH : OUTER,
-      .v_contiguous = OUTER,
+      .is_softmax = true,
       .keys_per_extra_row = (band.has_first + band.has_last) * 0.5 / group_size(a),
       .later_rows_longer = band.has_last,
       .item_cycles = SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental,
@@ -73,11 +71,7 @@ static TwoProducts attention_sizes(const Job *job) {
 
 static WfStatus tile_attention(Context *cx, const Job *job, Tiling *tiling, Resources *resources) {
   const TwoProducts sizes = attention_sizes(job);
-  TRY(choose_tiling(cx, job, &sizes, tiling, resources));
-  if (tiling->splits > 1 &&
-      combine_workgroups(job, tiling) > UINT32_MAX / job->chip->design->wave_size)
-    return fail(cx, WF_MISFIT, "there are too many rows to combine split keys in one launch");
-  return WF_OK;
+  return choose_tiling(cx, job, &sizes, tiling, resources);
 }
 
 static WfStatus attention_resources(Context *cx, const Job *job, Resources *resources) {
@@ -93,18 +87,10 @@ static Tiling fitting_tiling(const Job *job) {
 
 static void plan_attention(const Job *job, const char *name, Plan *plan) {
   const Tiling t = fitting_tiling(job);
-  const bool split = t.splits > 1;
-  if (split)
-    plan_partial_results(&t, plan);
-  Launch *launch = add_launch(plan, name, "", workgroup_count(&t),
-                              t.kernel.geometry.waves * job->chip->design->wave_size);
-  const char *const tensors[] = {"q", "k", "v", split ? PARTIAL_OUT : "out",
-                                 split ? PARTIAL_SOFTMAX : "lse"};
-  for (int32_t i = 0; i < COUNT_OF(tensors); i++)
-    pass_tensor(plan, launch, tensors[i]);
+  Launch *launch = plan_two_products(job, &t, name, plan);
+  pass_tensor(plan, launch, t.splits > 1 ? PARTIAL_SOFTMAX : "lse");
   pass_real(launch, (float)job->problem->attention.softmax_scale);
-  if (split)
-    plan_combine(job, &t, name, plan);
+  plan_combine(job, &t.combine, plan);
 }
 
 typedef struct {
@@ -140,29 +126,16 @@ static void carry_state(Middle *middle, Variables *variables) {
   carry_softmax(softmax_of(middle), variables);
 }
 
-/* The wave's rows of a tensor that has `parts` rows for each query, of which it takes one. */
-static RowView query_rows(Kernel *k, const Attention *a, const Share *share, const char *name,
-                          int32_t row_length, int32_t parts) {
-  Builder *b = k->b;
-  const DType type = k->plan->tensors.items[find_tensor(&k->plan->tensors, name)].dtype;
-  const int64_t stride = (int64_t)parts * row_length, matrix = a->seq_q * stride;
-  const Value part = mul(b, widen(b, parts > 1 ? share->split : int32(b, 0)), row_length);
-  const Value first = scale_add(b, widen(b, share->head), group_size(a) * matrix, part);
-  const Value origin = advance(b, tensor_argument(k, name), mul(b, first, dtype_bytes(type)));
-  return (RowView){share->wave_rows, type,       origin,     matrix,
-                   stride,           row_length, row_length, int32(b, 0)};
-}
-
-static void store_softmax(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
-                          const Softmax *sm) {
+static void store_softmax(Kernel *k, const Tiling *t, const Share *share, const Softmax *sm) {
   const Value first_tile = equal(k->b, bit_or(k->b, share->first_value, share->key_wave), 0);
   const Scope first = begin_if(k->b, first_tile, OFTEN, NULL);
   if (t->splits > 1) {
-    const RowView view = query_rows(k, a, share, PARTIAL_SOFTMAX, SOFTMAX_COLUMNS, t->splits);
+    const RowView view = tensor_rows(k, PARTIAL_SOFTMAX, &share->wave_rows, share->head,
+                                     SOFTMAX_COLUMNS, t->splits, share->split);
     store_rows(k, &view, &sm->peak, PEAK_COLUMN);
     store_rows(k, &view, &sm->total, TOTAL_COLUMN);
   } else {
-    const RowView view = query_rows(k, a, share, "lse", 1, 1);
+    const RowView view = tensor_rows(k, "lse", &share->wave_rows, share->head, 1, 1, share->split);
     Rows lse = {sm->total.count};
     for (int32_t i = 0; i < lse.count; i++)
       lse.at[i] = log_sum_exp(k, &sm->scale, sm->peak.at[i], sm->total.at[i]);
@@ -179,12 +152,9 @@ static void store_results(Kernel *k, const Attention *a, const Tiling *t, const 
       inverse.at[i] = normalizer(k, sm->total.at[i]);
     scale_rows(k, out, &inverse);
   }
-  RowView view = query_rows(k, a, share, t->splits > 1 ? PARTIAL_OUT : "out", a->dim_v, t->splits);
-  view.tile_length = t->v.tile[OUTER];
-  view.first_column = share->first_value;
-  store_result(k, t, share, &view, out);
+  store_result(k, t, share, out);
   if (t->splits > 1 || a->return_lse)
-    store_softmax(k, a, t, share, sm);
+    store_softmax(k, t, share, sm);
 }
 
 static void attend(Kernel *k, const Attention *a, const Tiling *t) {
@@ -196,20 +166,13 @@ static void attend(Kernel *k, const Attention *a, const Tiling *t) {
   WaveMask *mask = &middle.mask;
   const Share share = find_share(k, t, k->workgroup);
 
-  const RowView q_rows = query_rows(k, a, &share, "q", a->dim_qk, 1);
-
   WaveRows tile_rows = share.wave_rows;
   tile_rows.first = share.first_row;
   const Value first = row_position(b, &tile_rows, int32(b, 0));
   const Value last = row_position(b, &tile_rows, int32(b, t->tile_rows - 1));
-  KeyRange keys = keys_seen(b, &mask->band, first, last, a->trans_k ? 1 : KEY_ALIGNMENT);
-  keys = part_of_range(b, keys, tile_keys, t->splits, share.split);
-  if (mask->band.has_first || mask->band.has_last || t->splits > 1) {
-    keys.first = as_scalar(k, keys.first);
-    keys.count = as_scalar(k, keys.count);
-  }
-  Pipeline pipeline = start_pipeline(k, t, &share, &q_rows, tensor_argument(k, "k"),
-                                     tensor_argument(k, "v"), keys.first, keys.count);
+  Range keys = keys_seen(k, &mask->band, first, last, a->trans_k ? 1 : KEY_ALIGNMENT);
+  keys = part_of_range(k, keys, tile_keys, t->splits, share.split);
+  Pipeline pipeline = start_pipeline(k, t, &share, keys);
 
   mask->end = add(b, keys.first, keys.count);
   mask->first_position = row_position(b, &share.wave_rows, int32(b, 0));
@@ -222,17 +185,18 @@ static void attend(Kernel *k, const Attention *a, const Tiling *t) {
 
   Tile out = run_pipeline(k, &pipeline, &middle.middle);
   gather_softmax(k, &middle.softmax, t->key_waves, &out);
+  add_key_waves(k, t, &out);
   store_results(k, a, t, &share, &middle.softmax, &out);
 }
 
 static void emit_attention(Builder *b, const Job *job, const Plan *plan) {
   const Tiling t = fitting_tiling(job);
-  Kernel k = begin_kernel(b, &t.kernel, plan, &plan->launches[0]);
+  const Launch *next = plan->launches;
+  Kernel k = begin_kernel(b, &t.kernel, plan, next++);
   attend(&k, &job->problem->attention, &t);
   end_kernel(&k);
-  if (t.splits > 1)
-    emit_combine(b, job, &t, plan);
+  emit_combine(b, job, &t.combine, plan, &next);
 }
 
-const Algorithm attention_algorithm = {check_limits, attention_resources, plan_attention,
-                                       emit_attention};
+const Algorithm attention_algorithm = {FORM_FUSED,          false,          check_limits,
+                                       attention_resources, plan_attention, emit_attention};

@@ -1,125 +1,187 @@
-/* out = sum of w * partial_out / sum of w * total, where w is the weight of a split's peak.
+/* out = sum of the parts; for a softmax, sum of w * part / sum of w * total, where w is the weight
+ * of a split's peak.
  *
  * A wave takes a stretch of one row. Its lane groups take the splits in turn, so that all of the
  * loads are in flight at once. */
 #include "kernels/combine.h"
 
+#include "kernels/activation.h"
+#include "kernels/budget.h"
 #include "kernels/softmax.h"
 #include "tile/lanes.h"
-#include "tile/order.h"
 
 #include <math.h>
 
-enum { WIDEST_LOAD = 4 };
+enum { WIDEST_LOAD = 4, STRETCH_LANES = 16 };
 
-/* The smallest matrix instruction has the most lane groups. */
 static Geometry combine_geometry(const Job *job) {
+  const Problem *problem = job->problem;
   return (Geometry){
       job->chip->design,
-      find_matrix_instruction(job->chip, job->problem->type, job->problem->type_b, 16), 1};
+      find_matrix_instruction(job->chip, problem->type, problem->type_b, STRETCH_LANES), 1};
 }
 
-static int32_t lane_width(const Tiling *t) {
+static int32_t lane_width(const Combine *c) {
   int32_t width = WIDEST_LOAD;
-  while (t->sizes.values % width)
+  while (c->columns % width)
     width /= 2;
   return width;
 }
 
-static int32_t stretches(const Geometry *g, const Tiling *t) {
-  return ceil_div(t->sizes.values, g->matrix->size * lane_width(t));
+static int32_t stretches(const Combine *c) {
+  return ceil_div(c->columns, STRETCH_LANES * lane_width(c));
 }
 
-void plan_partial_results(const Tiling *t, Plan *plan) {
-  const int64_t rows = t->sizes.heads * t->sizes.rows;
-  add_matrices(&plan->tensors, PARTIAL_OUT, ROLE_SCRATCH, DTYPE_F32, rows, t->splits,
-               t->sizes.values, false);
-  add_matrices(&plan->tensors, PARTIAL_SOFTMAX, ROLE_SCRATCH, DTYPE_F32, rows, t->splits,
-               SOFTMAX_COLUMNS, false);
+Line partial_or_out(const Combine *c) {
+  return format_line("%s%s", c->splits > 1 ? PARTIAL_PREFIX : "", c->out);
 }
 
-int64_t combine_workgroups(const Job *job, const Tiling *t) {
+WfStatus check_combine(Context *cx, const Job *job, const Combine *c) {
   const Geometry g = combine_geometry(job);
-  return t->sizes.heads * t->sizes.rows * stretches(&g, t);
+  return c->splits > 1 ? check_grid(cx, &g, c->rows * stretches(c)) : WF_OK;
 }
 
-void plan_combine(const Job *job, const Tiling *t, const char *name, Plan *plan) {
-  Launch *launch =
-      add_launch(plan, name, "_combine", combine_workgroups(job, t), job->chip->design->wave_size);
-  const char *const tensors[] = {PARTIAL_OUT, PARTIAL_SOFTMAX, "out", "lse"};
-  for (int32_t i = 0; i < COUNT_OF(tensors); i++)
-    pass_tensor(plan, launch, tensors[i]);
+void plan_partial_results(const Job *job, const Combine *c, Plan *plan) {
+  if (c->splits == 1)
+    return;
+  const Geometry g = combine_geometry(job);
+  add_matrices(&plan->tensors, partial_or_out(c).text, ROLE_SCRATCH,
+               c->of_softmax ? DTYPE_F32 : sum_type(&g), c->rows, c->splits, c->columns, false);
+  if (c->of_softmax)
+    add_matrices(&plan->tensors, PARTIAL_SOFTMAX, ROLE_SCRATCH, DTYPE_F32, c->rows, c->splits,
+                 SOFTMAX_COLUMNS, false);
+}
+
+void plan_combine(const Job *job, const Combine *c, Plan *plan) {
+  if (c->splits == 1)
+    return;
+  const Line split_kernel = format_line("%s", plan->launches[plan->launch_count - 1].kernel);
+  Launch *launch = add_launch(plan, split_kernel.text, "_combine", c->rows * stretches(c),
+                              job->chip->design->wave_size);
+  pass_tensor(plan, launch, partial_or_out(c).text);
+  pass_tensor(plan, launch, c->out);
+  if (!c->of_softmax)
+    return;
+  pass_tensor(plan, launch, PARTIAL_SOFTMAX);
+  pass_tensor(plan, launch, "lse");
   pass_real(launch, (float)job->problem->attention.softmax_scale);
 }
 
-static Value element_address(Kernel *k, const char *name, Value row, Value column) {
+static Value element_address(Kernel *k, const char *name, Value row, int64_t row_length,
+                             Value column) {
   Builder *b = k->b;
-  const Tensor *tensor = &k->plan->tensors.items[find_tensor(&k->plan->tensors, name)];
-  const int64_t row_length = tensor->rank == 3 ? tensor->shape[2] : 1;
   const Value element = scale_add(b, row, row_length, widen(b, column));
-  return advance(b, tensor_argument(k, name), mul(b, element, dtype_bytes(tensor->dtype)));
+  return advance(b, tensor_argument(k, name), mul(b, element, dtype_bytes(tensor_dtype(k, name))));
 }
 
 typedef struct {
-  Value peak, total, out;
-} Partial;
+  Value exists;
+  Value sums;        /* a vector */
+  Value peak, total; /* of a softmax */
+} Part;
 
-static Partial load_partial(Kernel *k, const Tiling *t, Value row, Value column, int32_t turn) {
+static Part load_part(Kernel *k, const Combine *c, Value row, Value column, int32_t turn) {
   Builder *b = k->b;
-  const int32_t width = lane_width(t);
+  const Line name = partial_or_out(c);
+  const int32_t width = lane_width(c);
   const Value split = add(b, k->lane_group, turn * lane_groups(&k->geometry));
-  const Value index = scale_add(b, row, t->splits, widen(b, minimum(b, split, t->splits - 1)));
-  const Value softmax = load(b, element_address(k, PARTIAL_SOFTMAX, index, int32(b, 0)),
-                             vector_type(b->f32, SOFTMAX_COLUMNS), SOFTMAX_COLUMNS * sizeof(float));
-  Partial partial = {vector_item(b, softmax, PEAK_COLUMN)};
-  partial.total = vector_item(b, softmax, TOTAL_COLUMN);
-  partial.out = load(b, element_address(k, PARTIAL_OUT, index, column), vector_type(b->f32, width),
-                     width * (int32_t)sizeof(float));
-  const Value absent = real(b, -INFINITY);
-  partial.peak = choose(b, less(b, split, t->splits), partial.peak, absent);
-  return partial;
+  const Value index = scale_add(b, row, c->splits, widen(b, minimum(b, split, c->splits - 1)));
+  Part part = {less(b, split, c->splits)};
+  if (c->of_softmax) {
+    const Value address = element_address(k, PARTIAL_SOFTMAX, index, SOFTMAX_COLUMNS, int32(b, 0));
+    const Value pair =
+        load(b, address, vector_type(b->f32, SOFTMAX_COLUMNS), SOFTMAX_COLUMNS * sizeof(float));
+    const Value absent = real(b, -INFINITY);
+    part.peak = choose(b, part.exists, vector_item(b, pair, PEAK_COLUMN), absent);
+    part.total = vector_item(b, pair, TOTAL_COLUMN);
+  }
+  part.sums = load(b, element_address(k, name.text, index, c->columns, column),
+                   vector_type(element_type(b, tensor_dtype(k, name.text)), width),
+                   width * (int32_t)sizeof(float));
+  return part;
 }
 
-void emit_combine(Builder *b, const Job *job, const Tiling *t, const Plan *plan) {
-  const KernelSpec spec = {combine_geometry(job)};
-  Kernel kernel = begin_kernel(b, &spec, plan, &plan->launches[1]), *k = &kernel;
-  const int32_t width = lane_width(t), turns = ceil_div(t->splits, lane_groups(&k->geometry));
-  Value rest = k->workgroup;
-  const Value stretch = split_index(b, &rest, stretches(&k->geometry, t)), row = widen(b, rest);
-  const Value column = mul(b, scale_add(b, stretch, k->geometry.matrix->size, k->lane_row), width);
-  const Value loaded_column = minimum(b, column, t->sizes.values - width);
+static void add_parts(Kernel *k, const Combine *c, const Part *parts, int32_t turns, Value *out) {
+  Builder *b = k->b;
+  const Value zero = zeros(b, type_of(parts[0].sums));
+  Value sums = zero;
+  for (int32_t i = 0; i < turns; i++)
+    sums = add(b, sums, choose(b, parts[i].exists, parts[i].sums, zero));
+  for (int32_t j = 0; j < lane_width(c); j++)
+    out[j] = activate(k, c->activation, across_row(k, ADD, vector_item(b, sums, j)));
+}
 
-  Partial partials[MAX_SPLITS];
-  Value peak = real(b, -INFINITY);
-  for (int32_t i = 0; i < turns; i++) {
-    partials[i] = load_partial(k, t, row, loaded_column, i);
-    peak = maximum(b, peak, partials[i].peak);
-  }
+/* Returns the log-sum-exp. */
+static Value weigh_parts(Kernel *k, const Combine *c, const Part *parts, int32_t turns,
+                         Value *out) {
+  Builder *b = k->b;
+  Value peak = real(b, -INFINITY), total = real(b, 0);
+  for (int32_t i = 0; i < turns; i++)
+    peak = maximum(b, peak, parts[i].peak);
   peak = across_row(k, MAXIMUM, peak);
-
   const Scale scale = prepare_scale(b, real_argument(k));
-  Value total = real(b, 0), out[WIDEST_LOAD] = {total, total, total, total};
+  for (int32_t j = 0; j < lane_width(c); j++)
+    out[j] = total;
   for (int32_t i = 0; i < turns; i++) {
-    const Value weight = exact_weight(k, &scale, partials[i].peak, peak);
-    total = fused_multiply_add(b, weight, partials[i].total, total);
-    for (int32_t j = 0; j < width; j++)
-      out[j] = fused_multiply_add(b, weight, vector_item(b, partials[i].out, j), out[j]);
+    const Value weight = exact_weight(k, &scale, parts[i].peak, peak);
+    total = fused_multiply_add(b, weight, parts[i].total, total);
+    for (int32_t j = 0; j < lane_width(c); j++)
+      out[j] = fused_multiply_add(b, weight, vector_item(b, parts[i].sums, j), out[j]);
   }
   total = across_row(k, ADD, total);
   const Value inverse = normalizer(k, total);
-  for (int32_t j = 0; j < width; j++)
+  for (int32_t j = 0; j < lane_width(c); j++)
     out[j] = mul(b, across_row(k, ADD, out[j]), inverse);
+  return log_sum_exp(k, &scale, peak, total);
+}
 
-  const Value inside = less(b, column, t->sizes.values);
+static void store_values(Kernel *k, const char *name, Value address, Values values) {
+  const DType type = tensor_dtype(k, name);
+  store(k->b, address, narrow(k->b, make_vector(k->b, values), type),
+        values.count * dtype_bytes(type));
+}
+
+static void store_sums(Kernel *k, const Combine *c, Value row, Value column, const Value *out) {
+  Builder *b = k->b;
+  if (!c->transposed_rows) {
+    store_values(k, c->out, element_address(k, c->out, row, c->columns, column),
+                 (Values){lane_width(c), out});
+    return;
+  }
+  const Value within = split_index(b, &row, c->transposed_rows);
+  for (int32_t j = 0; j < lane_width(c); j++) {
+    const Value line = scale_add(b, row, c->columns, widen(b, add(b, column, j)));
+    store_values(k, c->out, element_address(k, c->out, line, c->transposed_rows, within),
+                 VALUES(out[j]));
+  }
+}
+
+void emit_combine(Builder *b, const Job *job, const Combine *c, const Plan *plan,
+                  const Launch **next) {
+  if (c->splits == 1)
+    return;
+  const KernelSpec spec = {combine_geometry(job)};
+  Kernel kernel = begin_kernel(b, &spec, plan, (*next)++), *k = &kernel;
+  const int32_t width = lane_width(c), turns = ceil_div(c->splits, lane_groups(&k->geometry));
+  Value rest = k->workgroup;
+  const Value stretch = split_index(b, &rest, stretches(c)), row = widen(b, rest);
+  const Value column = mul(b, scale_add(b, stretch, STRETCH_LANES, k->lane_row), width);
+  const Value loaded_column = minimum(b, column, c->columns - width);
+  Part parts[MAX_SPLITS] = {0};
+  for (int32_t i = 0; i < turns; i++)
+    parts[i] = load_part(k, c, row, loaded_column, i);
+  Value out[WIDEST_LOAD], lse = {0};
+  if (c->of_softmax)
+    lse = weigh_parts(k, c, parts, turns, out);
+  else
+    add_parts(k, c, parts, turns, out);
+
+  const Value inside = less(b, column, c->columns);
   const Scope storing = begin_if(b, bit_and(b, inside, equal(b, k->lane_group, 0)), OFTEN, NULL);
-  const Value result = narrow(b, make_vector(b, (Values){width, out}), t->sizes.type);
-  store(b, element_address(k, "out", row, column), result, width * dtype_bytes(t->sizes.type));
-  const int32_t lse = find_tensor(&plan->tensors, "lse");
-  if (lse >= 0) {
-    const DType type = plan->tensors.items[lse].dtype;
+  store_sums(k, c, row, column, out);
+  if (find_tensor(&plan->tensors, "lse") >= 0) {
     const Scope first = begin_if(b, equal(b, column, 0), OFTEN, NULL);
-    const Value x = narrow(b, log_sum_exp(k, &scale, peak, total), type);
-    store(b, element_address(k, "lse", row, column), x, dtype_bytes(type));
+    store_values(k, "lse", element_address(k, "lse", row, 1, column), VALUES(lse));
     end_if(b, &first);
   }
   end_if(b, &storing);

@@ -1,20 +1,34 @@
-/* The second launch of an attention whose keys were split among workgroups. */
+/* A sum that is split among workgroups leaves its parts in a workspace. This launch adds them. */
 #ifndef WAVEFUSE_KERNELS_COMBINE_H
 #define WAVEFUSE_KERNELS_COMBINE_H
 
-#include "kernels/tiling.h"
+#include "kernels/kernels.h"
+#include "tile/kernel.h"
 
-/* f32 [rows, splits, values], not yet divided by the total, and [rows, splits, peak and total]. */
-#define PARTIAL_OUT "partial_out"
+/* [rows, splits, columns] of 32-bit sums. A softmax's are not yet divided by the total. */
+#define PARTIAL_PREFIX "partial_"
+
+/* f32 [rows, splits, peak and total] */
 #define PARTIAL_SOFTMAX "partial_softmax"
-
 enum { PEAK_COLUMN, TOTAL_COLUMN, SOFTMAX_COLUMNS };
 
-/* Adds the workspace to the plan. */
-void plan_partial_results(const Tiling *tiling, Plan *plan);
+typedef struct {
+  const char *out;
+  int64_t rows;
+  int32_t columns, splits;
+  int32_t transposed_rows; /* of each matrix, if the output is transposed */
+  bool of_softmax;
+  Activation activation;
+} Combine;
 
-int64_t combine_workgroups(const Job *job, const Tiling *tiling);
-void plan_combine(const Job *job, const Tiling *tiling, const char *name, Plan *plan);
-void emit_combine(Builder *b, const Job *job, const Tiling *tiling, const Plan *plan);
+/* These do nothing if there is one split. */
+WfStatus check_combine(Context *cx, const Job *job, const Combine *combine);
+void plan_partial_results(const Job *job, const Combine *combine, Plan *plan);
+void plan_combine(const Job *job, const Combine *combine, Plan *plan);
+void emit_combine(Builder *b, const Job *job, const Combine *combine, const Plan *plan,
+                  const Launch **next);
+
+/* The tensor that the split kernel writes. */
+Line partial_or_out(const Combine *combine);
 
 #endif

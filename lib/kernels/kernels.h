@@ -13,14 +13,16 @@ typedef struct {
   Config config;
 } Job;
 
-/* What a config asks of the chip, worked out without compiling. */
+/* What a config asks of the chip, worked out without compiling. Each kernel adds to it. */
 typedef struct {
-  int32_t lds_bytes;
-  int32_t registers, register_budget; /* past the budget, expect spills */
-  double cycles;                      /* a rough figure, good for ranking configs */
+  bool may_spill;
+  double cycles; /* a rough figure, good for ranking configs */
 } Resources;
 
 typedef struct {
+  ConfigForm form;
+  bool takes_pairs;
+
   /* Refuses a problem that no config can serve. */
   WfStatus (*check_limits)(Context *cx, const Problem *problem);
 
@@ -32,10 +34,13 @@ typedef struct {
   void (*emit)(Builder *b, const Job *job, const Plan *plan);
 } Algorithm;
 
-extern const Algorithm attention_algorithm;
+extern const Algorithm attention_algorithm, chain_algorithm, gemm_algorithm;
 
 static inline const Algorithm *algorithm_for(const Problem *problem) {
-  static const Algorithm *const algorithms[OP_COUNT] = {[OP_ATTENTION] = &attention_algorithm};
+  static const Algorithm *const algorithms[OP_COUNT] = {[OP_ATTENTION] = &attention_algorithm,
+                                                        [OP_GEMM_GEMM] = &chain_algorithm,
+                                                        [OP_CONV_GEMM] = &chain_algorithm,
+                                                        [OP_GEMM] = &gemm_algorithm};
   return algorithms[problem->op];
 }
 

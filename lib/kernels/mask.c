@@ -22,27 +22,15 @@ int32_t visible_keys(const Band *band, int32_t position) {
   return max_i32(end - max_i32(position + band->first_offset, 0), 0);
 }
 
-static KeyRange range_between(Builder *b, Value first, Value end) {
-  return (KeyRange){first, maximum(b, sub(b, end, first), 0)};
-}
-
-KeyRange keys_seen(Builder *b, const Band *band, Value first, Value last, int32_t alignment) {
+Range keys_seen(Kernel *k, const Band *band, Value first, Value last, int32_t alignment) {
+  Builder *b = k->b;
   Value begin = int32(b, 0), end = int32(b, band->keys);
   if (band->has_first)
     begin = bit_and(b, maximum(b, add(b, first, band->first_offset), 0), -alignment);
   if (band->has_last)
     end = minimum(b, add(b, last, band->last_offset + 1), end);
-  return range_between(b, begin, end);
-}
-
-KeyRange part_of_range(Builder *b, KeyRange range, int32_t tile, int32_t parts, Value part) {
-  if (parts == 1)
-    return range;
-  const Value length =
-      mul(b, quotient(b, add(b, range.count, parts * tile - 1), parts * tile), tile);
-  const Value skipped = mul(b, part, length);
-  const Value first = add(b, range.first, skipped);
-  return (KeyRange){first, maximum(b, minimum(b, sub(b, range.count, skipped), length), 0)};
+  const Range range = {begin, maximum(b, sub(b, end, begin), 0)};
+  return band->has_first || band->has_last ? scalar_range(k, range) : range;
 }
 
 /* The last key that a position sees if `side` is GREATER, else the first. */

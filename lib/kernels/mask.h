@@ -3,7 +3,7 @@
 #define WAVEFUSE_KERNELS_MASK_H
 
 #include "problem/problem.h"
-#include "tile/kernel.h"
+#include "tile/range.h"
 
 /* A bound that could hide no key is left out. */
 typedef struct {
@@ -17,16 +17,9 @@ Band attention_band(const Attention *attention);
 /* How many keys the query at this position sees. */
 int32_t visible_keys(const Band *band, int32_t position);
 
-typedef struct {
-  Value first, count;
-} KeyRange;
-
 /* The keys that any position from `first` to `last` sees. It starts at a multiple of `alignment`.
  */
-KeyRange keys_seen(Builder *b, const Band *band, Value first, Value last, int32_t alignment);
-
-/* One of `parts` stretches of the range, each of whole tiles. */
-KeyRange part_of_range(Builder *b, KeyRange range, int32_t tile, int32_t parts, Value part);
+Range keys_seen(Kernel *k, const Band *band, Value first, Value last, int32_t alignment);
 
 /* What a wave needs in order to hide keys. */
 typedef struct {

@@ -200,7 +200,4 @@ void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out) {
   across_waves(k, MAXIMUM, key_waves, sm->peak.at, sm->peak.count);
   rescale(k, sm, &own, out);
   across_waves(k, ADD, key_waves, sm->total.at, sm->total.count);
-  Items items = tile_items(k, out);
-  across_waves(k, ADD, key_waves, items.at, items.rows * items.columns);
-  *out = items_tile(k, &items);
 }

@@ -52,7 +52,8 @@ void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores);
 void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out);
 Operand finish_softmax(Kernel *k, Softmax *sm);
 
-/* Gives every lane its rows' whole totals, and folds in the waves that took other keys. */
+/* Gives every lane its rows' whole totals, and brings the waves that shared the keys to one peak.
+ */
 void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out);
 
 #endif

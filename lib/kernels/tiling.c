@@ -3,24 +3,23 @@
 #include "tile/lanes.h"
 #include "tile/prefetch.h"
 
-#include <inttypes.h>
+#include <math.h>
 
-enum { MAX_THREADS = 1024, ROW_STATE_REGISTERS = 6, LOOSE_REGISTERS = 8 };
+enum { ROW_STATE_REGISTERS = 6, LOOSE_REGISTERS = 10, NARROW_LOAD_CYCLES = 40 };
 
 static int32_t output_registers(const Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
   return t->lane_rows * blocks_in(g, t->v.tile[OUTER]) * block_items(g);
 }
 
-static int32_t resident_registers(const Tiling *t) {
-  const int32_t q = t->lane_rows * steps_in(&t->kernel.geometry, t->sizes.depth);
-  return q * FRAGMENT_REGISTERS + output_registers(t);
+static int32_t q_fragments(const Tiling *t) {
+  return t->lane_rows * steps_in(&t->kernel.geometry, t->k.tile[DEPTH]);
 }
 
 /* The most that are live at once. A step holds one tile's scores and the last one's weights. */
 static int32_t peak_registers(const Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
-  const int32_t scores = lane_scores(t), packed = scores * dtype_bytes(t->sizes.type) / 4;
+  const int32_t scores = lane_scores(t), packed = scores * dtype_bytes(t->v.matrix.type) / 4;
   int32_t passing = 2 * scores + packed;
   if (t->staggered) {
     const int32_t k = feed_fragments(g, &t->k) * FRAGMENT_REGISTERS + t->lane_rows * block_items(g);
@@ -29,131 +28,104 @@ static int32_t peak_registers(const Tiling *t) {
   } else {
     passing += (READ_AHEAD + 1) * FRAGMENT_REGISTERS;
   }
-  return resident_registers(t) + passing + t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS +
-         feed_shape(g, &t->k).registers + feed_shape(g, &t->v).registers;
+  return q_fragments(t) * FRAGMENT_REGISTERS + output_registers(t) + passing +
+         t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS + feed_shape(g, &t->k).registers +
+         feed_shape(g, &t->v).registers;
 }
 
 static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
-  const Config *config = &job->config;
-  const Design *design = job->chip->design;
-  const MatrixInstruction *matrix =
-      find_matrix_instruction(job->chip, t->sizes.type, t->sizes.type, config->mn_per_xdl);
-  if (!matrix)
-    return fail(cx, WF_MISFIT, "%s has no %dx%d matrix instruction for %s", job->chip->name,
-                config->mn_per_xdl, config->mn_per_xdl, dtype_name(t->sizes.type));
-  t->tile_rows = config->n_per_block;
-  t->lane_rows = config->n_per_wave / matrix->size;
-  t->row_waves = config->n_per_block / config->n_per_wave;
-  t->key_waves = config->m_per_block / config->m_per_wave;
-  const int32_t waves = t->row_waves * t->key_waves;
-  if (waves * design->wave_size > MAX_THREADS)
-    return fail(cx, WF_MISFIT, "it needs %d threads, and a workgroup has at most %d",
-                waves * design->wave_size, MAX_THREADS);
-  if (t->key_waves > 1 && config->m_per_wave & (config->m_per_wave - 1))
-    return fail(cx, WF_MISFIT, "waves that share a tile's keys must each take a power of two");
-  t->kernel = (KernelSpec){{design, matrix, waves}, .waves_per_simd = config->waves_per_eu};
-  return WF_OK;
-}
-
-static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
-  const Geometry *g = &t->kernel.geometry;
+  const Cut *cut = &job->config.cuts[0];
   const TwoProducts *s = &t->sizes;
-  const int32_t keys = job->config.m_per_block, wave_keys = job->config.m_per_wave;
-  const int32_t values = min_i32(job->config.m_per_block_g1, s->values);
-  const int32_t buffers = config_buffers(&job->config);
-  t->k = (FeedSpec){s->type,
-                    {keys, s->depth},
-                    {wave_keys, s->depth},
-                    s->k_contiguous,
-                    s->k_contiguous == DEPTH ? s->depth : s->keys,
-                    .moving = OUTER,
-                    .loose_end = true,
-                    .buffers = buffers};
-  t->v = (FeedSpec){s->type,
-                    {values, keys},
-                    {values, wave_keys},
-                    s->v_contiguous,
-                    s->v_contiguous == OUTER ? s->values : s->keys,
-                    .moving = DEPTH,
-                    .buffers = buffers};
-  const FeedShape k = feed_shape(g, &t->k), v = feed_shape(g, &t->v);
-  t->copies_in_flight = (buffers - 1) * (copies_in_flight(&k) + copies_in_flight(&v));
-  t->k_lds_offset = buffers * v.buffer_bytes;
-  t->staging_offset = t->k_lds_offset + k.buffer_bytes;
-  t->kernel.lds_bytes = t->k_lds_offset + buffers * k.buffer_bytes;
-  const int32_t with_staging = t->staging_offset + staging_bytes(g);
-  const bool stages = job->config.output_swizzle == 1 ||
-                      (job->config.output_swizzle == 2 && with_staging <= g->design->lds_bytes);
-  /* Staging Q holds the next copies back, which only pays when there is much of it. */
-  t->loads_by_lines =
-      stages && t->row_waves >= g->design->simds && can_move_by_lines(s->type, s->depth);
-  t->stores_by_lines =
-      stages && can_move_by_lines(job->config.split_k > 1 ? DTYPE_F32 : s->type, s->values);
-  if (t->loads_by_lines || t->stores_by_lines)
-    t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, with_staging);
-  if (t->key_waves > 1)
-    t->kernel.lds_bytes =
-        max_i32(t->kernel.lds_bytes, across_waves_lds_bytes(g, output_registers(t)));
-  if (t->kernel.lds_bytes > g->design->lds_bytes)
-    return fail(cx, WF_MISFIT, "it needs %d bytes of LDS, and %s has %d", t->kernel.lds_bytes,
-                job->chip->name, g->design->lds_bytes);
-  return WF_OK;
+  TRY(choose_geometry(cx, job, cut, s->k.type, s->q.type, &t->kernel));
+  const Geometry *g = &t->kernel.geometry;
+  t->tile_rows = cut->n_per_block;
+  t->lane_rows = blocks_in(g, cut->n_per_wave);
+  t->row_waves = cut->n_per_block / cut->n_per_wave;
+  t->key_waves = cut->m_per_block / cut->m_per_wave;
+  t->splits = cut->split_k;
+  if (t->key_waves > 1 && cut->m_per_wave & (cut->m_per_wave - 1))
+    return fail(cx, WF_MISFIT, "waves that share a tile's keys must each take a power of two");
+
+  const int32_t depth = s->k.extent[DEPTH], values = min_i32(cut->m_per_block_g1, t->values);
+  const int32_t buffers = is_double_buffered(cut) ? 2 : 1;
+  const int32_t k_run = s->k.contiguous == DEPTH ? fragment_items(g) : g->matrix->run;
+  t->k = (FeedSpec){
+      s->k,         {cut->m_per_block, depth}, {cut->m_per_wave, depth}, OUTER, buffers, k_run,
+      s->is_softmax};
+  t->v = (FeedSpec){
+      s->v, {values, cut->m_per_block}, {values, cut->m_per_wave}, DEPTH, buffers, g->matrix->run};
+  TRY(check_feed(cx, &t->k));
+  return check_feed(cx, &t->v);
 }
 
-static WfStatus arrange_registers(Context *cx, Tiling *t, int32_t *budget) {
+static WfStatus arrange_registers(Context *cx, Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
-  const int32_t simd_waves = ceil_div(g->waves, g->design->simds);
-  if (t->kernel.waves_per_simd && t->kernel.waves_per_simd < simd_waves)
-    return fail(cx, WF_MISFIT, "wavesPerEU is %d, but one workgroup puts %d waves on a SIMD",
-                t->kernel.waves_per_simd, simd_waves);
-  *budget =
-      g->design->simd_registers / max_i32(max_i32(simd_waves, t->kernel.waves_per_simd), 1) / 8 * 8;
-  const int32_t least = resident_registers(t) + lane_scores(t);
-  if (least > *budget)
-    return fail(cx, WF_MISFIT, "its tiles alone need %d registers a lane, and a wave has %d", least,
-                *budget);
+  TRY(check_tile_registers(
+      cx, &t->kernel, q_fragments(t) * FRAGMENT_REGISTERS + output_registers(t) + lane_scores(t)));
   t->staggered = g->waves % (2 * g->design->simds) == 0 && t->k.buffers > 1;
-  if (peak_registers(t) > *budget)
+  if (peak_registers(t) > register_budget(&t->kernel))
     t->staggered = false;
   t->kernel.registers = peak_registers(t);
   return WF_OK;
 }
 
+static bool has_plain_q(const Tiling *t) {
+  return t->sizes.q.contiguous == DEPTH && !t->sizes.q.gather.bytes;
+}
+
+static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  const TwoProducts *s = &t->sizes;
+  const FeedShape k = feed_shape(g, &t->k), v = feed_shape(g, &t->v);
+  const int32_t buffers = t->k.buffers, swizzle = job->config.cuts[0].output_swizzle;
+  t->copies_in_flight = (buffers - 1) * (copies_in_flight(&k) + copies_in_flight(&v));
+  t->k_lds_offset = buffers * v.buffer_bytes;
+  t->staging_offset = t->k_lds_offset + k.buffer_bytes;
+  t->kernel.lds_bytes = t->k_lds_offset + buffers * k.buffer_bytes;
+  const int32_t with_staging = t->staging_offset + staging_bytes(g);
+  const bool stages = swizzle == 1 || (swizzle == 2 && with_staging <= g->design->lds_bytes);
+  /* Staging Q holds the next copies back, which only pays when there is much of it. */
+  t->loads_by_lines = stages && t->row_waves >= g->design->simds && has_plain_q(t) &&
+                      can_move_by_lines(s->q.type, s->q.extent[DEPTH]);
+  t->stores_by_lines =
+      stages && (t->splits > 1 ? can_move_by_lines(DTYPE_F32, t->values)
+                               : !s->transposed_out && can_move_by_lines(s->v.type, t->values));
+  if (t->loads_by_lines || t->stores_by_lines)
+    t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, with_staging);
+  if (t->key_waves > 1)
+    t->kernel.lds_bytes =
+        max_i32(t->kernel.lds_bytes, across_waves_lds_bytes(g, output_registers(t)));
+  return check_lds(cx, job, &t->kernel);
+}
+
+static int64_t matrix_bytes(const Matrix *matrix) {
+  return (int64_t)matrix->extent[OUTER] * matrix->extent[DEPTH] * dtype_bytes(matrix->type);
+}
+
 static WfStatus arrange_grid(Context *cx, const Job *job, Tiling *t) {
   const TwoProducts *s = &t->sizes;
-  t->row_tiles = ceil_div(s->rows, t->tile_rows);
-  t->value_tiles = ceil_div(s->values, t->v.tile[OUTER]);
-  t->splits = job->config.split_k;
-  const int64_t head_bytes = (int64_t)s->keys * (s->depth + s->values) * dtype_bytes(s->type);
-  const int32_t chiplets = job->problem->chiplets ? job->problem->chiplets : job->chip->chiplets;
-  t->section_heads =
-      (int32_t)min_i64(chiplets * max_i64(job->chip->l2_bytes / head_bytes, 1), s->heads);
-  const Geometry *g = &t->kernel.geometry;
-  if (workgroup_count(t) > UINT32_MAX / (g->waves * g->design->wave_size))
-    return fail(cx, WF_MISFIT, "its %" PRId64 " workgroups have 2^32 threads or more",
-                workgroup_count(t));
-  return WF_OK;
-}
-
-int32_t job_compute_units(const Job *job) {
-  return job->problem->compute_units ? job->problem->compute_units : job->chip->compute_units;
-}
-
-int32_t resident_workgroups(const Tiling *t) {
-  const Geometry *g = &t->kernel.geometry;
-  const int32_t simd_waves = min_i32(g->design->simd_registers / t->kernel.registers, 8);
-  return max_i32(1, min_i32(g->design->lds_bytes / t->kernel.lds_bytes,
-                            simd_waves * g->design->simds / g->waves));
+  t->row_tiles = ceil_div(t->rows, t->tile_rows);
+  t->value_tiles = ceil_div(t->values, t->v.tile[OUTER]);
+  const int64_t cached_heads = job->chip->l2_bytes / (matrix_bytes(&s->k) + matrix_bytes(&s->v));
+  t->section_heads = (int32_t)min_i64(job_chiplets(job) * max_i64(cached_heads, 1), s->heads);
+  t->combine = (Combine){"out",
+                         s->heads * t->rows,
+                         t->values,
+                         t->splits,
+                         s->transposed_out ? s->q.extent[OUTER] : 0,
+                         s->is_softmax};
+  TRY(check_combine(cx, job, &t->combine));
+  return check_grid(cx, &t->kernel.geometry, workgroup_count(t));
 }
 
 /* Where workgroups share a compute unit, one's start hides behind the others' work. */
 static void arrange_prefetch(const Job *job, Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
-  const int32_t units = job_compute_units(job),
-                lds_bytes = t->kernel.lds_bytes + prefetch_sink_bytes(g);
-  const int64_t head_bytes = (int64_t)t->sizes.rows * t->sizes.depth * dtype_bytes(t->sizes.type);
-  if (!t->staggered || resident_workgroups(t) > 1 || workgroup_count(t) <= units ||
-      !t->loads_by_lines || head_bytes > INT32_MAX / 2 || lds_bytes > g->design->lds_bytes)
+  const int32_t units = job_compute_units(job);
+  const int32_t lds_bytes = t->kernel.lds_bytes + prefetch_sink_bytes(g);
+  if (!t->staggered || resident_workgroups(&t->kernel) > 1 || workgroup_count(t) <= units ||
+      !t->loads_by_lines || t->sizes.group * matrix_bytes(&t->sizes.q) > INT32_MAX / 2 ||
+      lds_bytes > g->design->lds_bytes)
     return;
   t->prefetch_distance = units;
   t->sink_offset = t->kernel.lds_bytes;
@@ -161,16 +133,56 @@ static void arrange_prefetch(const Job *job, Tiling *t) {
   t->copies_in_flight++;
 }
 
+static Workload workload(const Tiling *t) {
+  const TwoProducts *s = &t->sizes;
+  const double more_keys = s->keys_per_extra_row * (min_i32(t->tile_rows, t->rows) - 1);
+  const double keys_per_step = (double)t->k.tile[OUTER] * t->splits, heads = (double)s->heads;
+  const double outputs = heads * t->rows * t->values;
+  const bool narrow_q =
+      !has_plain_q(t) && (!s->q.gather.bytes || gather_run(&s->q.gather, s->q.type) == 1);
+  Workload work = {
+      &t->kernel,
+      workgroup_count(t),
+      .longest_steps = ceil(fmin(s->keys_spanned + more_keys, t->keys) / keys_per_step),
+      .matrix_cycles = product_cycles(t, &t->k) + product_cycles(t, &t->v),
+      .vector_cycles = lane_scores(t) * s->item_cycles,
+      .staggered = t->staggered,
+      .output_registers = output_registers(t),
+      .merging_waves = t->key_waves,
+      .start_cycles =
+          narrow_q ? NARROW_LOAD_CYCLES * q_fragments(t) * fragment_items(&t->kernel.geometry) : 0,
+      .bytes = heads * (double)(s->group * matrix_bytes(&s->q) + matrix_bytes(&s->k) +
+                                matrix_bytes(&s->v)) +
+               outputs * dtype_bytes(s->v.type),
+      .partial_bytes = t->splits > 1 ? outputs * t->splits * sizeof(float) : 0,
+  };
+  work.mean_steps = fmin((s->keys_per_row + more_keys) / keys_per_step + 0.5, work.longest_steps);
+  add_feed_work(&t->k, &work);
+  add_feed_work(&t->v, &work);
+  return work;
+}
+
 WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Tiling *tiling,
                        Resources *resources) {
-  *tiling = (Tiling){*sizes};
+  *tiling = (Tiling){*sizes, .rows = sizes->group * sizes->q.extent[OUTER],
+                     .keys = sizes->k.extent[OUTER], .values = sizes->v.extent[OUTER]};
   TRY(arrange_waves(cx, job, tiling));
+  TRY(arrange_registers(cx, tiling));
   TRY(arrange_lds(cx, job, tiling));
-  TRY(arrange_registers(cx, tiling, &resources->register_budget));
   TRY(arrange_grid(cx, job, tiling));
   arrange_prefetch(job, tiling);
-  resources->lds_bytes = tiling->kernel.lds_bytes;
-  resources->registers = tiling->kernel.registers;
-  resources->cycles = estimate_cycles(job, tiling);
+  const Workload work = workload(tiling);
+  add_workload(job, &work, resources);
   return WF_OK;
+}
+
+Launch *plan_two_products(const Job *job, const Tiling *t, const char *name, Plan *plan) {
+  plan_partial_results(job, &t->combine, plan);
+  Launch *launch =
+      add_launch(plan, name, "", workgroup_count(t), workgroup_threads(&t->kernel.geometry));
+  pass_tensor(plan, launch, t->sizes.q.tensor);
+  pass_tensor(plan, launch, t->sizes.k.tensor);
+  pass_tensor(plan, launch, t->sizes.v.tensor);
+  pass_tensor(plan, launch, partial_or_out(&t->combine).text);
+  return launch;
 }

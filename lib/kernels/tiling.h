@@ -2,16 +2,18 @@
 #ifndef WAVEFUSE_KERNELS_TILING_H
 #define WAVEFUSE_KERNELS_TILING_H
 
-#include "kernels/kernels.h"
+#include "kernels/budget.h"
+#include "kernels/combine.h"
 #include "tile/product.h"
 
-/* A head is one K and one V, with all the rows of Q that use them. */
+/* A head is one K and one V, with all the rows of Q that use them. The keys are K's outer axis and
+ * V's depth. */
 typedef struct {
-  DType type;
   int64_t heads;
-  int32_t rows, keys, depth, values;
-  int32_t group; /* matrices of Q that a head's rows are dealt to in turn */
-  Axis k_contiguous, v_contiguous;
+  Matrix q, k, v;
+  bool transposed_out;
+  int32_t group;             /* matrices of Q that a head's rows are dealt to in turn */
+  bool is_softmax;           /* which hides the keys past the end, so their scores do not matter */
   int32_t keys_per_row;      /* that a row sees, on average */
   int32_t keys_spanned;      /* by the busiest row */
   double keys_per_extra_row; /* that each further row of a tile adds */
@@ -23,11 +25,12 @@ typedef struct {
   TwoProducts sizes;
   KernelSpec kernel;
   FeedSpec k, v;
+  int32_t rows, keys, values;   /* of a head */
   int32_t tile_rows, lane_rows; /* of a workgroup; of a lane */
   int32_t row_waves, key_waves;
   int32_t row_tiles, value_tiles, splits;
   int32_t section_heads; /* whose K and V the L2 caches can hold at once */
-
+  Combine combine;
   int32_t copies_in_flight;
   bool loads_by_lines, stores_by_lines; /* Q, and the result */
 
@@ -45,6 +48,9 @@ typedef struct {
 WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Tiling *tiling,
                        Resources *resources);
 
+/* Adds the workspace and the first launch, to which the caller adds what its f needs. */
+Launch *plan_two_products(const Job *job, const Tiling *tiling, const char *name, Plan *plan);
+
 static inline int64_t workgroup_count(const Tiling *t) {
   return t->sizes.heads * t->row_tiles * t->value_tiles * t->splits;
 }
@@ -59,9 +65,5 @@ static inline int32_t lane_scores(const Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
   return t->lane_rows * blocks_in(g, t->k.wave_tile[OUTER]) * block_items(g);
 }
-
-int32_t job_compute_units(const Job *job);
-int32_t resident_workgroups(const Tiling *tiling); /* in a compute unit */
-double estimate_cycles(const Job *job, const Tiling *tiling);
 
 #endif

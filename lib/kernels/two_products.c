@@ -1,5 +1,6 @@
 #include "kernels/two_products.h"
 
+#include "tile/lanes.h"
 #include "tile/order.h"
 
 /* Workgroups go to the chiplets in turn. With heads varying fastest, a head stays on one chiplet;
@@ -24,28 +25,31 @@ Share find_share(Kernel *k, const Tiling *t, Value workgroup) {
   Value wave = k->wave;
   const Value row_wave = split_index(b, &wave, t->row_waves);
   const int32_t count = t->tile_rows / t->row_waves;
-  share.wave_rows = (WaveRows){scale_add(b, row_wave, count, share.first_row), count, t->sizes.rows,
-                               t->sizes.group, t->sizes.rows % t->tile_rows != 0};
+  share.wave_rows = (WaveRows){scale_add(b, row_wave, count, share.first_row), count, t->rows,
+                               t->sizes.group, t->rows % t->tile_rows != 0};
   share.key_wave = split_index(b, &wave, t->key_waves);
   share.wave_first_key = mul(b, share.key_wave, t->k.wave_tile[OUTER]);
   return share;
 }
 
-static Value head_matrix(Kernel *k, const Tiling *t, Value tensor, Value head, int64_t rows,
-                         int32_t width) {
-  const int64_t bytes = rows * width * dtype_bytes(t->sizes.type);
-  return advance(k->b, tensor, mul(k->b, widen(k->b, head), bytes));
+static RowView q_rows(Kernel *k, const Tiling *t, const Share *share) {
+  const Matrix *q = &t->sizes.q;
+  RowView view =
+      tensor_rows(k, q->tensor, &share->wave_rows, share->head, q->extent[DEPTH], 1, share->split);
+  if (q->gather.bytes)
+    view.gather = &q->gather;
+  else if (q->contiguous == OUTER)
+    transpose_rows(&view);
+  return view;
 }
 
-static void prefetch_next_q(Kernel *k, Pipeline *p, const RowView *own) {
+static void prefetch_next_q(Kernel *k, Pipeline *p) {
   Builder *b = k->b;
   const Tiling *t = p->tiling;
   const Value workgroup = add(b, k->workgroup, t->prefetch_distance);
   const Value exists = less(b, workgroup, workgroup_count(t));
   const Share next = find_share(k, t, choose(b, exists, workgroup, k->workgroup));
-  RowView view = *own;
-  view.origin =
-      head_matrix(k, t, tensor_argument(k, "q"), next.head, t->sizes.rows, t->sizes.depth);
+  RowView view = q_rows(k, t, &next);
   view.rows.first = next.first_row;
   view.rows.count = t->tile_rows;
   p->next_q = open_prefetch(k, &view, exists, t->sink_offset);
@@ -61,26 +65,22 @@ static void copy_later_tiles(Kernel *k, const Pipeline *p) {
   }
 }
 
-Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, const RowView *q_rows,
-                        Value k_tensor, Value v_tensor, Value first_key, Value key_count) {
+Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, Range keys) {
   Builder *b = k->b;
-  const TwoProducts *s = &t->sizes;
-  const Value zero = int32(b, 0), depth = int32(b, s->depth);
-  Value values = int32(b, t->v.tile[OUTER]);
-  if (s->values % t->v.tile[OUTER])
-    values = minimum(b, sub(b, int32(b, s->values), share->first_value), values);
-  const FeedView k_view = {head_matrix(k, t, k_tensor, share->head, s->keys, s->depth),
-                           {first_key, zero},
-                           {key_count, depth}};
-  const FeedView v_view = {head_matrix(k, t, v_tensor, share->head, s->keys, s->values),
-                           {share->first_value, first_key},
-                           {values, key_count}};
-  Pipeline p = {t, .keys = open_feed(k, &t->k, &k_view, t->k_lds_offset, share->wave_first_key)};
-  p.values = open_feed(k, &t->v, &v_view, 0, share->wave_first_key);
-  p.tiles = quotient(b, add(b, key_count, t->k.tile[OUTER] - 1), t->k.tile[OUTER]);
+  const Value zero = int32(b, 0), depth = int32(b, t->k.tile[DEPTH]);
+  const Value values = extent_in_tile(k, &t->v, OUTER, share->first_value);
+  const FeedView k_view = {
+      share->head, {keys.first, zero}, {keys.count, depth}, {share->wave_first_key, zero}};
+  const FeedView v_view = {share->head,
+                           {share->first_value, keys.first},
+                           {values, keys.count},
+                           {zero, share->wave_first_key}};
+  Pipeline p = {t, .keys = open_feed(k, &t->k, &k_view, t->k_lds_offset)};
+  p.values = open_feed(k, &t->v, &v_view, 0);
+  p.tiles = quotient(b, add(b, keys.count, t->k.tile[OUTER] - 1), t->k.tile[OUTER]);
 
-  const int32_t run = feed_run(&k->geometry, &t->k);
-  p.q = t->loads_by_lines ? fetch_lines(k, q_rows) : load_operand(k, q_rows, run);
+  const RowView q = q_rows(k, t, share);
+  p.q = t->loads_by_lines ? fetch_lines(k, &q) : load_operand(k, &q, t->k.run);
   fence(k);
   copy_tile(k, &p.keys, zero);
   fence(k);
@@ -91,10 +91,10 @@ Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, const Ro
   for (int32_t i = 0; i < p.out.rows * p.out.columns; i++)
     p.out.at[i] = recomputed(k, p.out.at[i]);
   if (t->prefetch_distance)
-    prefetch_next_q(k, &p, q_rows);
+    prefetch_next_q(k, &p);
   fence(k);
   if (t->loads_by_lines)
-    p.q = lines_to_operand(k, q_rows, &p.q, run, t->staging_offset);
+    p.q = lines_to_operand(k, &q, &p.q, t->k.run, t->staging_offset);
 
   return p;
 }
@@ -169,12 +169,14 @@ static void step(Kernel *k, const Pipeline *p, Value tile, Value *k_address, Mid
   half = (Half){begin_reading(k, &p->values, v_address, STEP_BY_STEP), &p->keys,
                 add(b, next, buffers)};
   load_phase(k, p, &half);
-  middle->adjust(k, middle, &scores, next);
+  if (middle->adjust)
+    middle->adjust(k, middle, &scores, next);
   begin_fill(k, p, &half);
   *k_address = read_address(k, &p->keys, add(b, next, 1));
   middle->begin(k, middle, &scores);
   compute_half(k, p, &half, &weights, out);
-  middle->correct(k, middle, &scores, out);
+  if (middle->correct)
+    middle->correct(k, middle, &scores, out);
 }
 
 /* One half of the waves passes an extra barrier, which sets or removes their lag. */
@@ -203,7 +205,8 @@ static void first_scores(Kernel *k, const Pipeline *p, Middle *middle) {
   const int32_t after_second_k = (t->k.buffers - 1) * copies_in_flight(&p->values.shape);
   if (t->staggered)
     lone_barrier(k, true, after_second_k);
-  middle->adjust(k, middle, &scores, first);
+  if (middle->adjust)
+    middle->adjust(k, middle, &scores, first);
   middle->begin_first(k, middle, &scores);
   settle_and_barrier(k, after_second_k);
   refill(k, p, &p->keys, int32(b, t->k.buffers));
@@ -241,14 +244,27 @@ Tile run_pipeline(Kernel *k, const Pipeline *p, Middle *middle) {
   return out;
 }
 
-void store_result(Kernel *k, const Tiling *t, const Share *share, const RowView *view,
-                  const Tile *out) {
+void add_key_waves(Kernel *k, const Tiling *t, Tile *out) {
+  if (t->key_waves == 1)
+    return;
+  Items items = tile_items(k, out);
+  across_waves(k, ADD, t->key_waves, items.at, items.rows * items.columns);
+  *out = items_tile(k, &items);
+}
+
+void store_result(Kernel *k, const Tiling *t, const Share *share, const Tile *out) {
+  RowView view = tensor_rows(k, partial_or_out(&t->combine).text, &share->wave_rows, share->head,
+                             t->values, t->splits, share->split);
+  view.tile_length = t->v.tile[OUTER];
+  view.first_column = share->first_value;
+  if (t->sizes.transposed_out && t->splits == 1)
+    transpose_rows(&view);
   if (t->stores_by_lines && t->key_waves > 1)
     settle_and_barrier(k, 0);
   const Scope first = begin_if(k->b, equal(k->b, share->key_wave, 0), OFTEN, NULL);
   if (t->stores_by_lines)
-    store_tile_by_lines(k, view, out, t->staging_offset);
+    store_tile_by_lines(k, &view, out, t->staging_offset);
   else
-    store_tile(k, view, out);
+    store_tile(k, &view, out);
   end_if(k->b, &first);
 }

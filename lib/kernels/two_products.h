@@ -10,6 +10,7 @@
 
 #include "kernels/tiling.h"
 #include "tile/prefetch.h"
+#include "tile/range.h"
 
 /* The part of the problem that falls to this workgroup, and to this wave. */
 typedef struct {
@@ -22,7 +23,8 @@ Share find_share(Kernel *k, const Tiling *tiling, Value workgroup);
 
 typedef struct Middle Middle;
 
-/* Only `begin` and `finish` run under a product, and they may not branch. */
+/* Only `begin` and `finish` run under a product, and they may not branch. `adjust` and `correct`
+ * may be null. */
 struct Middle {
   void (*adjust)(Kernel *k, Middle *self, Tile *scores, Value tile);
   void (*begin_first)(Kernel *k, Middle *self, const Tile *scores);
@@ -42,14 +44,15 @@ typedef struct {
   Value tiles; /* one is visited even if this is 0 */
 } Pipeline;
 
-/* Loads Q, and starts on `key_count` keys. `k_tensor` and `v_tensor` hold all heads. */
-Pipeline start_pipeline(Kernel *k, const Tiling *tiling, const Share *share, const RowView *q_rows,
-                        Value k_tensor, Value v_tensor, Value first_key, Value key_count);
-
-/* Stores the result that the first key wave holds. Every wave must call it. */
-void store_result(Kernel *k, const Tiling *tiling, const Share *share, const RowView *view,
-                  const Tile *out);
+/* Loads Q, and starts copying the first of these keys. */
+Pipeline start_pipeline(Kernel *k, const Tiling *tiling, const Share *share, Range keys);
 
 Tile run_pipeline(Kernel *k, const Pipeline *pipeline, Middle *middle);
+
+/* Adds up the results of the waves that shared the keys. */
+void add_key_waves(Kernel *k, const Tiling *tiling, Tile *out);
+
+/* Stores the first key wave's result, or its split's part of it. Every wave must call it. */
+void store_result(Kernel *k, const Tiling *tiling, const Share *share, const Tile *out);
 
 #endif

@@ -1,4 +1,4 @@
-#include "reference/reference.h"
+#include "reference/matrices.h"
 
 #include <math.h>
 
@@ -24,16 +24,6 @@ static bool sees(const Attention *a, int64_t row, int64_t key) {
     right = a->window_right;
   return (right < 0 || past_diagonal <= right) &&
          (a->window_left < 0 || -past_diagonal <= a->window_left);
-}
-
-/* One matrix of a batch, as [rows][columns] however it is stored. */
-static void read_matrix(DType type, const void *stored, int64_t index, int64_t rows,
-                        int64_t columns, bool by_columns, double *matrix) {
-  for (int64_t r = 0; r < rows; r++)
-    for (int64_t c = 0; c < columns; c++) {
-      const int64_t at = index * rows * columns + (by_columns ? c * rows + r : r * columns + c);
-      matrix[r * columns + c] = decode_value(type, load_element(type, stored, at));
-    }
 }
 
 typedef struct {
@@ -65,7 +55,7 @@ static double attend_row(const Attention *a, const Head *head, int64_t row, doub
   return largest + log(sum);
 }
 
-WfStatus compute_reference(Context *cx, const Problem *problem, ReferenceData *data) {
+WfStatus attention_reference(Context *cx, const Problem *problem, ReferenceData *data) {
   const Attention *a = &problem->attention;
   const int64_t rows = a->seq_q, keys = a->seq_k, heads = (int64_t)problem->batch * a->heads_q;
   const Head head = {allocate(cx, rows * a->dim_qk, sizeof(double)),

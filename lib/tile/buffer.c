@@ -7,7 +7,7 @@ Value make_buffer(Builder *b, Value start, Value bytes) {
 }
 
 Value offset_if(Builder *b, Value condition, Value offset) {
-  return choose(b, condition, offset, int32(b, INT32_MIN));
+  return is_present(condition) ? choose(b, condition, offset, int32(b, INT32_MIN)) : offset;
 }
 
 /* The scalar offset stays 0: the sources disagree on whether the range check counts it. */

@@ -1,55 +1,121 @@
 #include "tile/feed.h"
 
 #include "tile/buffer.h"
+#include "tile/fragments.h"
 #include "tile/order.h"
-#include "tile/product.h"
 
 enum {
-  WIDE_COPY_BYTES = 16,
+  WORD_BYTES = 4,
   MAX_HELD_OFFSETS = 8, /* with more copies than this, each works out its own address */
-  STAGED_BATCH = 8,
-
+  STAGED_LOADS = 16,    /* in flight at once */
+  COPY_INSTRUCTIONS = 3,
+  OFFSET_INSTRUCTIONS = 3,
+  GATHER_INSTRUCTIONS = 24,
 };
 
-static bool holds_offsets(const FeedShape *shape) {
-  return shape->lane_bytes == WIDE_COPY_BYTES && shape->copies <= MAX_HELD_OFFSETS;
-}
+static int32_t row_length(const Matrix *matrix) { return matrix->extent[matrix->contiguous]; }
 
 static bool ends_loosely(const FeedSpec *spec) {
-  return spec->loose_end && spec->moving == spec->contiguous;
+  return spec->loose_end && spec->moving == spec->matrix.contiguous;
+}
+
+static bool holds_offsets(const FeedSpec *spec, const FeedShape *shape) {
+  return shape->direct && !spec->matrix.gather.bytes &&
+         shape->copies <= (shape->lane_bytes > WORD_BYTES ? MAX_HELD_OFFSETS : 2);
+}
+
+/* Whether each piece of this size is aligned to a word, and wholly inside or outside the tile. */
+static bool moves_in_pieces_of(const FeedSpec *spec, int32_t bytes) {
+  const Matrix *matrix = &spec->matrix;
+  const int32_t elements = 8 * bytes / dtype_bits(matrix->type);
+  if (spec->tile[matrix->contiguous] % elements &&
+      spec->tile[matrix->contiguous] < row_length(matrix))
+    return false;
+  if (matrix->gather.bytes)
+    return matrix->contiguous == DEPTH && gather_run(&matrix->gather, matrix->type) >= elements;
+  return row_length(matrix) % (ends_loosely(spec) ? elements * WORD_BYTES / bytes : elements) == 0;
+}
+
+static int32_t word_elements(const FeedSpec *spec) { return 32 / dtype_bits(spec->matrix.type); }
+static int32_t staged_batch(const FeedSpec *spec) { return STAGED_LOADS / word_elements(spec); }
+
+static int32_t copy_instructions(const FeedSpec *spec, const FeedShape *shape) {
+  const int32_t offset = holds_offsets(spec, shape)  ? 0
+                         : spec->matrix.gather.bytes ? GATHER_INSTRUCTIONS
+                                                     : OFFSET_INSTRUCTIONS;
+  return (COPY_INSTRUCTIONS + offset) * (shape->direct ? 1 : word_elements(spec));
 }
 
 FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
-  const int32_t bytes = dtype_bytes(spec->type);
-  const int64_t row_bytes = (int64_t)spec->row_length * bytes;
-  FeedShape shape = {
-      lds_layout(g, spec->tile[other_axis(spec->contiguous)], spec->tile[spec->contiguous] * bytes),
-      .direct = row_bytes % 4 == 0};
-  const bool wide = row_bytes % WIDE_COPY_BYTES == 0 || (shape.direct && ends_loosely(spec));
-  shape.lane_bytes = wide ? WIDE_COPY_BYTES : 4;
+  const Axis contiguous = spec->matrix.contiguous;
+  const int32_t rows = spec->tile[other_axis(contiguous)];
+  const int32_t row_bytes = ceil_div(spec->tile[contiguous] * dtype_bits(spec->matrix.type), 8);
+  FeedShape shape = {spec->of_scales ? compact_layout(rows, row_bytes)
+                                     : banded_layout(rows, row_bytes, chunk_padding(g, spec)),
+                     .direct = moves_in_pieces_of(spec, WORD_BYTES)};
+  const bool wide = !spec->of_scales && moves_in_pieces_of(spec, FRAGMENT_BYTES);
+  shape.lane_bytes = wide ? FRAGMENT_BYTES : WORD_BYTES;
   /* Every wave makes as many copies, so that one count serves all their waits. */
   const int32_t round_bytes = g->waves * g->design->wave_size * shape.lane_bytes;
-  shape.copies = ceil_div(shape.layout.chunks * CHUNK_BYTES, round_bytes);
+  shape.copies = ceil_div(shape.layout.bytes, round_bytes);
   shape.buffer_bytes = ceil_div(shape.copies * round_bytes, CHUNK_BYTES) * shape.layout.chunk_pitch;
-  shape.registers = 1 + (holds_offsets(&shape) ? shape.copies : shape.direct ? 4 : 12);
+  const int32_t wave_outer = spec->wave_tile[OUTER];
+  shape.blocks_apart = wave_outer < spec->tile[OUTER] && wave_outer & (wave_outer - 1);
+  shape.registers = 1 + (shape.blocks_apart ? blocks_in(g, wave_outer) : 0) +
+                    (holds_offsets(spec, &shape) ? shape.copies
+                     : shape.direct              ? 4
+                                                 : 14) +
+                    (spec->matrix.gather.bytes ? 12 : 0);
+  shape.issue_cycles = shape.copies * copy_instructions(spec, &shape) * g->design->issue.vector;
+  shape.round_trips = shape.direct ? 0 : ceil_div(shape.copies, staged_batch(spec));
   return shape;
 }
 
-static Value advance_along(Kernel *k, const FeedSpec *spec, Value pointer, Axis axis, Value by) {
-  const int64_t elements = axis == spec->contiguous ? 1 : spec->row_length;
-  return advance(k->b, pointer, mul(k->b, widen(k->b, by), elements * dtype_bytes(spec->type)));
+WfStatus check_feed(Context *cx, const FeedSpec *spec) {
+  const Matrix *matrix = &spec->matrix;
+  /* Padding, and the copies that even out the waves, add up to this many rows. */
+  const int64_t rows = spec->tile[other_axis(matrix->contiguous)] + 160;
+  const int64_t row_units = (int64_t)row_length(matrix) * max_i32(dtype_bytes(matrix->type), 1);
+  if (!matrix->gather.bytes && rows * row_units > INT32_MAX)
+    return fail(cx, WF_MISFIT, "a tile of %s spans 2 GiB or more", matrix->tensor);
+  return WF_OK;
 }
 
-Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset,
-               Value wave_start) {
-  Feed feed = {*spec, feed_shape(&k->geometry, spec), view->matrix};
-  for (Axis axis = OUTER; axis <= DEPTH; axis++) {
-    feed.origin = advance_along(k, spec, feed.origin, axis, view->first[axis]);
-    feed.extent[axis] = view->extent[axis];
-  }
-  feed.buffers = advance_by(k->b, k->lds, lds_offset);
-  const Value first_read = advance(k->b, feed.buffers, first_read_offset(k, &feed, wave_start));
-  feed.lane_offset = emit(k->b, "llvm.ptrtoint", k->b->i32, VALUES(first_read));
+static Value advance_elements(Kernel *k, DType type, Value pointer, Value count, int64_t factor) {
+  const int64_t bits = factor * dtype_bits(type);
+  const Value bytes = mul(k->b, widen(k->b, count), bits % 8 ? bits : bits / 8);
+  return advance(k->b, pointer, bits % 8 ? quotient(k->b, bytes, 8) : bytes);
+}
+
+static Value advance_along(Kernel *k, const Matrix *matrix, Value pointer, Axis axis, Value by) {
+  return advance_elements(k, matrix->type, pointer, by,
+                          axis == matrix->contiguous ? 1 : row_length(matrix));
+}
+
+static Value matrix_start(Kernel *k, const Matrix *matrix, Value index) {
+  return advance_elements(k, matrix->type, tensor_argument(k, matrix->tensor), index,
+                          (int64_t)matrix->extent[OUTER] * matrix->extent[DEPTH]);
+}
+
+Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first) {
+  const int32_t whole = spec->matrix.extent[axis], length = spec->tile[axis];
+  if (whole <= length || whole % length == 0)
+    return int32(k->b, min_i32(whole, length));
+  return as_scalar(k, minimum(k->b, sub(k->b, int32(k->b, whole), first), length));
+}
+
+Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset) {
+  Builder *b = k->b;
+  Feed feed = {*spec, feed_shape(&k->geometry, spec), *view,
+               matrix_start(k, &spec->matrix, view->index)};
+  for (Axis axis = OUTER; axis <= DEPTH && !spec->matrix.gather.bytes; axis++)
+    feed.origin = advance_along(k, &spec->matrix, feed.origin, axis, view->first[axis]);
+  feed.buffers = advance_by(b, k->lds, lds_offset);
+  const Value first = first_read_offset(k, &feed, 0);
+  feed.lane_offset = emit(b, "llvm.ptrtoint", b->i32, VALUES(advance(b, feed.buffers, first)));
+  for (int32_t i = 0;
+       feed.shape.blocks_apart && i < blocks_in(&k->geometry, spec->wave_tile[OUTER]); i++)
+    feed.block_offsets[i] = sub(b, first_read_offset(k, &feed, i), first);
   return feed;
 }
 
@@ -57,49 +123,84 @@ Value buffer_offset(Kernel *k, const Feed *feed, Value tile) {
   return mul(k->b, modulo(k->b, tile, feed->spec.buffers), feed->shape.buffer_bytes);
 }
 
-/* What of one tile lies in the matrix. */
+/* What of one tile lies in the matrix. A plain matrix's buffer ends with the tile's last row, so
+ * the hardware's range check zeroes the rows after it. */
 typedef struct {
-  Value buffer;    /* ends with the last row, so the hardware's range check zeroes the rest */
-  Value row_bytes; /* which we check ourselves */
+  Value buffer;
+  Value first[2], extent[2];
 } Source;
 
 static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
   Builder *b = k->b;
   const FeedSpec *spec = &feed->spec;
-  const int32_t bytes = dtype_bytes(spec->type), length = spec->tile[spec->moving];
+  const Matrix *matrix = &spec->matrix;
+  const int32_t length = spec->tile[spec->moving];
   const Value zero = int32(b, 0), skipped = mul(b, tile, length);
-  const Value start = advance_along(k, spec, feed->origin, spec->moving, skipped);
-  Value extent[] = {feed->extent[OUTER], feed->extent[DEPTH]};
-  const Value left = extent[spec->moving] =
-      minimum(b, sub(b, extent[spec->moving], skipped), length);
-
-  Value row_bytes = mul(b, extent[spec->contiguous], bytes);
-  if (ends_loosely(spec) && feed->shape.direct)
-    row_bytes = bit_and(b, add(b, row_bytes, 3), -4);
-  const Value last_row = sub(b, extent[other_axis(spec->contiguous)], 1);
-  const Value size = scale_add(b, last_row, spec->row_length * bytes, row_bytes);
-  const Value buffer = make_buffer(b, start, choose(b, greater(b, left, 0), size, zero));
-  return (Source){buffer, ends_loosely(spec) ? int32(b, length * bytes) : row_bytes};
-}
-
-static Value source_offset(Kernel *k, const Feed *feed, const Source *source, TilePosition at) {
-  Builder *b = k->b;
-  const Value offset =
-      scale_add(b, at.row, feed->spec.row_length * dtype_bytes(feed->spec.type), at.byte);
-  return offset_if(b, less(b, at.byte, source->row_bytes), offset);
-}
-
-/* Rows that are not aligned to 4 bytes are fetched element by element. */
-static Value gather_word(Kernel *k, const Feed *feed, const Source *source, TilePosition at) {
-  Builder *b = k->b;
-  const int32_t bytes = dtype_bytes(feed->spec.type);
-  Value elements[4];
-  for (int32_t i = 0; i < 4 / bytes; i++) {
-    const Value offset =
-        source_offset(k, feed, source, (TilePosition){at.row, add(b, at.byte, i * bytes)});
-    elements[i] = load_from_buffer(b, source->buffer, offset, integer_type(b, 8 * bytes));
+  const Value left = minimum(b, sub(b, feed->view.extent[spec->moving], skipped), length);
+  Source source;
+  for (Axis axis = OUTER; axis <= DEPTH; axis++) {
+    source.first[axis] =
+        axis == spec->moving ? add(b, feed->view.first[axis], skipped) : feed->view.first[axis];
+    source.extent[axis] = axis == spec->moving ? left : feed->view.extent[axis];
   }
-  return make_vector(b, (Values){4 / bytes, elements});
+  if (matrix->gather.bytes) {
+    source.buffer = make_buffer(b, feed->origin, int32(b, matrix->gather.bytes));
+    return source;
+  }
+  Value columns = source.extent[matrix->contiguous];
+  if (ends_loosely(spec) && feed->shape.direct)
+    columns = bit_and(b, add(b, columns, word_elements(spec) - 1), -word_elements(spec));
+  const Value last_row = sub(b, source.extent[other_axis(matrix->contiguous)], 1);
+  Value size = scale_add(b, last_row, row_length(matrix), columns);
+  size = dtype_bytes(matrix->type) ? mul(b, size, dtype_bytes(matrix->type))
+                                   : quotient(b, add(b, size, 1), 2);
+  const Value start = advance_along(k, matrix, feed->origin, spec->moving, skipped);
+  source.buffer = make_buffer(b, start, choose(b, greater(b, left, 0), size, zero));
+  /* Then the check of the columns is the same in every tile, and leaves the loop. */
+  if (spec->moving == matrix->contiguous && (spec->loose_end || row_length(matrix) % length == 0))
+    source.extent[spec->moving] = int32(b, length);
+  return source;
+}
+
+typedef struct {
+  Value offset, element;
+} Place;
+
+/* Of the element that is `further` along the row from a position in the tile. */
+static Place source_place(Kernel *k, const Feed *feed, const Source *source, TilePosition position,
+                          int32_t further) {
+  Builder *b = k->b;
+  const Matrix *matrix = &feed->spec.matrix;
+  const int32_t bytes = dtype_bytes(matrix->type);
+  const Value column =
+      add(b, bytes ? quotient(b, position.byte, bytes) : mul(b, position.byte, 2), further);
+  const Value inside = less(b, column, source->extent[matrix->contiguous]);
+  if (!matrix->gather.bytes) {
+    const Value element = scale_add(b, position.row, row_length(matrix), column);
+    return (Place){offset_if(b, inside, bytes ? mul(b, element, bytes) : quotient(b, element, 2)),
+                   element};
+  }
+  Value at[2];
+  for (Axis axis = OUTER; axis <= DEPTH; axis++)
+    at[axis] = add(b, source->first[axis], axis == matrix->contiguous ? column : position.row);
+  const Value in_rows = less(b, position.row, source->extent[other_axis(matrix->contiguous)]);
+  return (Place){gather_offset(b, &matrix->gather, matrix->type, at, bit_and(b, inside, in_rows))};
+}
+
+/* Rows that are not aligned to a word are fetched element by element. */
+static Value fetch_word(Kernel *k, const Feed *feed, const Source *source, TilePosition position) {
+  Builder *b = k->b;
+  const int32_t bits = dtype_bits(feed->spec.matrix.type);
+  Value word = int32(b, 0);
+  for (int32_t i = 0; i < word_elements(&feed->spec); i++) {
+    const Place place = source_place(k, feed, source, position, i);
+    Value x = load_from_buffer(b, source->buffer, place.offset, integer_type(b, max_i32(bits, 8)));
+    x = extend(b, x, b->i32);
+    if (bits < 8)
+      x = bit_and(b, binary(b, SHIFT_RIGHT, x, mul(b, modulo(b, place.element, 2), bits)), 0xF);
+    word = bit_or(b, word, binary_integer(b, SHIFT_LEFT, x, i * bits));
+  }
+  return word;
 }
 
 void copy_tile(Kernel *k, const Feed *feed, Value tile) {
@@ -107,13 +208,13 @@ void copy_tile(Kernel *k, const Feed *feed, Value tile) {
   const FeedShape *shape = &feed->shape;
   const Source source = tile_source(k, feed, tile);
   const Value buffer = advance(b, feed->buffers, buffer_offset(k, feed, tile));
-
-  const Value wave = holds_offsets(shape) ? k->wave : as_scalar(k, k->wave);
-  const Value lane = holds_offsets(shape) ? k->lane : recomputed(k, k->lane);
+  const bool held = holds_offsets(&feed->spec, shape);
+  const Value wave = held ? k->wave : as_scalar(k, k->wave);
+  const Value lane = held ? k->lane : recomputed(k, k->lane);
   const Value lane_offset =
       mul(b, modulo(b, lane, k->geometry.design->wave_size), shape->lane_bytes);
   const TilePosition own = emit_tile_position(b, &shape->layout, lane_offset);
-  Value places[STAGED_BATCH], words[STAGED_BATCH];
+  Value places[STAGED_LOADS], words[STAGED_LOADS];
   for (int32_t i = 0, staged = 0; i < shape->copies; i++) {
     const Value turn = add(b, modulo(b, wave, k->geometry.waves), i * k->geometry.waves);
     const Value start = mul(b, turn, k->geometry.design->wave_size * shape->lane_bytes);
@@ -122,19 +223,22 @@ void copy_tile(Kernel *k, const Feed *feed, Value tile) {
     at.row = add(b, at.row, own.row);
     at.byte = add(b, at.byte, own.byte);
     if (shape->direct) {
-      copy_to_lds(b, source.buffer, source_offset(k, feed, &source, at), place, shape->lane_bytes);
-      spend_vector(k, holds_offsets(shape) ? 3 : 6);
+      copy_to_lds(b, source.buffer, source_place(k, feed, &source, at, 0).offset, place,
+                  shape->lane_bytes);
+      if (!held)
+        fence(k);
+      spend_vector(k, copy_instructions(&feed->spec, shape));
       continue;
     }
     places[staged] = advance(b, place, lane_offset);
-    words[staged++] = gather_word(k, feed, &source, at);
-    if (staged < STAGED_BATCH && i + 1 < shape->copies)
+    words[staged++] = fetch_word(k, feed, &source, at);
+    if (staged < staged_batch(&feed->spec) && i + 1 < shape->copies)
       continue;
     for (int32_t j = 0; j < staged; j++)
       emit_with(b, "llvm.store", NO_TYPE, VALUES(words[j], places[j]),
                 "{alignment = 4, noalias_scopes = " COPY_SCOPE "}");
-    staged = 0;
     fence(k);
-    spend_vector(k, 1);
+    spend_vector(k, staged * copy_instructions(&feed->spec, shape));
+    staged = 0;
   }
 }

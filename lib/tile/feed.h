@@ -1,25 +1,40 @@
 /* A feed streams one side of a product from global memory through LDS, a tile at a time.
- *
- * Its matrix has an outer axis, which becomes the result's columns, and the depth that the product
- * sums over. Whatever lies outside the matrix arrives as zero, and is not fetched. */
+ * Whatever lies outside its matrix arrives as zero, and is not fetched. */
 #ifndef WAVEFUSE_TILE_FEED_H
 #define WAVEFUSE_TILE_FEED_H
 
+#include "tile/gather.h"
 #include "tile/lds_layout.h"
 
-typedef enum { OUTER, DEPTH } Axis;
+/* One matrix of a batch, in memory. */
+typedef struct {
+  const char *tensor;
+  DType type;
+  int32_t extent[2]; /* by axis */
+  Axis contiguous;
+  Gather gather;
+} Matrix;
 
-static inline Axis other_axis(Axis axis) { return axis == OUTER ? DEPTH : OUTER; }
+/* The A of A.B, which is [rows, depth] unless transposed, and its B, which is [depth, columns]. */
+static inline Matrix left_matrix(const char *tensor, DType type, int32_t rows, int32_t depth,
+                                 bool transposed) {
+  return (Matrix){tensor, type, {rows, depth}, transposed ? OUTER : DEPTH};
+}
+
+static inline Matrix right_matrix(const char *tensor, DType type, int32_t depth, int32_t columns,
+                                  bool transposed) {
+  return left_matrix(tensor, type, columns, depth, !transposed);
+}
 
 typedef struct {
-  DType type;
+  Matrix matrix;
   int32_t tile[2];      /* by axis */
   int32_t wave_tile[2]; /* the part that one wave reads */
-  Axis contiguous;      /* in memory */
-  int32_t row_length;   /* elements from one memory row to the next */
   Axis moving;          /* from one tile to the next */
-  bool loose_end;       /* past the end of the moving axis, any value will do */
   int32_t buffers;
+  int32_t run; /* of consecutive depths in a lane's fragment; both sides of a product must agree */
+  bool loose_end; /* past the end of the moving axis, any value will do */
+  bool of_scales; /* a few bytes a row, which are read one at a time */
 } FeedSpec;
 
 typedef struct {
@@ -29,33 +44,42 @@ typedef struct {
   int32_t copies;       /* for each wave and tile */
   int32_t buffer_bytes; /* of LDS */
   int32_t registers;    /* that its addresses hold */
+  int32_t issue_cycles; /* of a wave's copies of one tile */
+  int32_t round_trips;  /* to memory that a wave waits for, in each tile */
+  bool blocks_apart;    /* each of a wave's blocks needs an address of its own */
 } FeedShape;
 
 FeedShape feed_shape(const Geometry *g, const FeedSpec *spec);
+
+/* Offsets within a tile must stay under 2^31. */
+WfStatus check_feed(Context *cx, const FeedSpec *spec);
 
 /* The copies that a wait must let pass for each tile that may stay in flight. */
 static inline int32_t copies_in_flight(const FeedShape *shape) {
   return shape->direct ? shape->copies : 0;
 }
 
-/* A part of a matrix. Every value is the same in the whole workgroup. */
+/* A part of a matrix. Every value is the same in the whole workgroup, but for `wave_start`. */
 typedef struct {
-  Value matrix;   /* its first element */
-  Value first[2]; /* by axis */
-  Value extent[2];
+  Value index; /* of the matrix in its batch */
+  Value first[2], extent[2];
+  Value wave_start[2]; /* in each tile */
 } FeedView;
 
 typedef struct {
   FeedSpec spec;
   FeedShape shape;
-  Value origin, extent[2];
+  FeedView view;
+  Value origin;
   Value buffers;     /* in LDS */
   Value lane_offset; /* the address of the lane's first read in the first buffer, as an integer */
+  Value block_offsets[MAX_ROWS]; /* from there, if the blocks are apart */
 } Feed;
 
-/* `wave_start` is where the wave's part of each tile starts along the moving axis. */
-Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset,
-               Value wave_start);
+Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset);
+
+/* How much of the tile that starts at `first` lies inside the matrix. */
+Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first);
 
 /* Starts copying a tile to its buffer. `settle_and_barrier` completes it. */
 void copy_tile(Kernel *k, const Feed *feed, Value tile);

@@ -14,13 +14,27 @@ enum { FRAGMENT_BYTES = 16, FRAGMENT_REGISTERS = FRAGMENT_BYTES / 4 };
 
 enum { LINE_BYTES = 128 }; /* of the caches */
 
+/* A product sums over the depth. The outer axis becomes the result's rows or its columns. */
+typedef enum { OUTER, DEPTH } Axis;
+
+static inline Axis other_axis(Axis axis) { return axis == OUTER ? DEPTH : OUTER; }
+
 typedef struct {
   const Design *design;
   const MatrixInstruction *matrix;
   int32_t waves;
 } Geometry;
 
+/* 0 for a type of four bits. */
 static inline int32_t dtype_bytes(DType type) { return dtype_bits(type) / 8; }
+
+static inline DType sum_type(const Geometry *g) {
+  return dtype_is_integer(g->matrix->input) ? DTYPE_I32 : DTYPE_F32;
+}
+
+static inline int32_t workgroup_threads(const Geometry *g) {
+  return g->waves * g->design->wave_size;
+}
 
 static inline int32_t lane_groups(const Geometry *g) {
   return g->design->wave_size / g->matrix->size;
@@ -34,7 +48,7 @@ static inline int32_t blocks_in(const Geometry *g, int32_t extent) {
 }
 
 static inline int32_t fragment_items(const Geometry *g) {
-  return FRAGMENT_BYTES / dtype_bytes(g->matrix->input);
+  return 8 * FRAGMENT_BYTES / dtype_bits(g->matrix->input);
 }
 
 static inline int32_t fragment_depth(const Geometry *g) {

@@ -24,7 +24,7 @@ static Value declare_lds(Builder *b, MlirOperation function, const char *kernel,
 static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
                                        int32_t arguments) {
   const Design *design = spec->geometry.design;
-  const int32_t threads = spec->geometry.waves * design->wave_size;
+  const int32_t threads = workgroup_threads(&spec->geometry);
   /* Packed f32 math cannot run beside a matrix instruction. */
   Line text = format_line("gpu.kernel, rocdl.kernel, rocdl.flat_work_group_size = \"%d,%d\", "
                           "target_features = #llvm.target_features<[\"-packed-fp32-ops\"]>",
@@ -79,11 +79,16 @@ Value tensor_argument(const Kernel *k, const char *name) {
   return find_argument(k, ARGUMENT_TENSOR, find_tensor(&k->plan->tensors, name));
 }
 
+DType tensor_dtype(const Kernel *k, const char *name) {
+  return k->plan->tensors.items[find_tensor(&k->plan->tensors, name)].dtype;
+}
+
 Value real_argument(const Kernel *k) { return find_argument(k, ARGUMENT_F32, 0); }
 
 Tile zero_tile(Kernel *k, int32_t rows, int32_t blocks) {
   Tile tile = {rows, blocks};
-  const Value zero = zeros(k->b, vector_type(k->b->f32, block_items(&k->geometry)));
+  const Value zero = zeros(
+      k->b, vector_type(element_type(k->b, sum_type(&k->geometry)), block_items(&k->geometry)));
   for (int32_t i = 0; i < rows * blocks; i++)
     tile.at[i] = zero;
   return tile;

@@ -33,6 +33,7 @@ Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const 
 void end_kernel(Kernel *k);
 
 Value tensor_argument(const Kernel *k, const char *name);
+DType tensor_dtype(const Kernel *k, const char *name);
 Value real_argument(const Kernel *k); /* the launch's first f32 */
 
 enum { MAX_ROWS = 32, MAX_HELD = 512 };
@@ -43,7 +44,7 @@ typedef struct {
   Value at[MAX_ROWS];
 } Rows;
 
-/* A product's result, in blocks: vectors of f32. */
+/* A product's result, in blocks: vectors of f32, or of i32. */
 typedef struct {
   int32_t rows, columns;
   Value at[MAX_HELD];
@@ -63,6 +64,10 @@ typedef struct {
 
 #define CELL(held, row, column) ((held)->at[(row) * (held)->columns + (column)])
 #define CARRY_CELLS(variables, held) carry(variables, (held)->at, (held)->rows *(held)->columns)
+
+static inline Type fragment_type(const Kernel *k) {
+  return vector_type(k->b->i32, FRAGMENT_REGISTERS);
+}
 
 Tile zero_tile(Kernel *k, int32_t rows, int32_t blocks);
 Items tile_items(Kernel *k, const Tile *tile);

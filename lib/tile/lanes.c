@@ -17,8 +17,8 @@ Value across_row(Kernel *k, BinaryOp op, Value x) {
         emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 0>}");
     const Value high =
         emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 1>}");
-    x = bitcast(b, low, b->f32);
-    x = binary(b, op, x, bitcast(b, high, b->f32));
+    x = bitcast(b, low, type_of(x));
+    x = binary(b, op, x, bitcast(b, high, type_of(x)));
   }
   return x;
 }

@@ -4,7 +4,7 @@
 
 #include "tile/kernel.h"
 
-/* Folds an f32 over the lanes that share a row. All of them get the result. */
+/* Folds an f32 or an i32 over the lanes that share a row. All of them get the result. */
 Value across_row(Kernel *k, BinaryOp op, Value x);
 
 /* A bit for each lane in which the condition holds. */

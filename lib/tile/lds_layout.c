@@ -2,20 +2,29 @@
 
 enum { BAND_ROWS = 32, BAND_BYTES = 128 };
 
-LdsLayout lds_layout(const Geometry *g, int32_t rows, int32_t row_bytes) {
+LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
   const int32_t across = ceil_div(row_bytes, BAND_BYTES), down = ceil_div(rows, BAND_ROWS);
   return (LdsLayout){
-      .chunks = across * down * BAND_ROWS * BAND_BYTES / CHUNK_BYTES,
-      /* The lanes that read in one cycle span 32 rows of 16 bytes, or 16 rows of 32. */
-      .chunk_pitch = CHUNK_BYTES + (g->matrix->size == 32 ? 16 : 32),
+      .bytes = across * down * BAND_ROWS * BAND_BYTES,
+      .chunk_pitch = CHUNK_BYTES + padding,
       .digits = {{false, 1, 64},
                  {true, 1, 4},
                  {false, 64, 2},
                  {true, 16, 2},
                  {true, 4, 4},
                  {false, BAND_BYTES, across},
-                 {true, BAND_ROWS, CHUNK_BYTES}},
+                 {true, BAND_ROWS, 256}},
   };
+}
+
+LdsLayout compact_layout(int32_t rows, int32_t row_bytes) {
+  int32_t pitch = 4;
+  while (pitch < row_bytes)
+    pitch *= 2;
+  LdsLayout layout = {rows * pitch, CHUNK_BYTES, {{false, 1, pitch}, {true, 1, 4096}}};
+  for (int32_t i = 2; i < LAYOUT_DIGITS; i++)
+    layout.digits[i].unit = layout.digits[i].extent = 1;
+  return layout;
 }
 
 static int32_t padded(const LdsLayout *layout, int32_t offset) {

@@ -12,7 +12,8 @@
 enum { CHUNK_BYTES = 1024, LAYOUT_DIGITS = 7 };
 
 typedef struct {
-  int32_t chunks, chunk_pitch;
+  int32_t bytes; /* padding aside */
+  int32_t chunk_pitch;
   struct {
     bool of_row; /* else of the byte within the row */
     int32_t unit, extent;
@@ -23,7 +24,10 @@ typedef struct {
   Value row, byte;
 } TilePosition;
 
-LdsLayout lds_layout(const Geometry *g, int32_t rows, int32_t row_bytes);
+LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding);
+
+/* For rows too short for that: one after another. */
+LdsLayout compact_layout(int32_t rows, int32_t row_bytes);
 
 int32_t lds_offset(const LdsLayout *layout, int32_t row, int32_t byte);
 Value emit_lds_offset(Builder *b, const LdsLayout *layout, TilePosition position);

@@ -1,8 +1,17 @@
-/* result[row][outer] += sum over depth of operand[row][depth] * feed[outer][depth] */
+/* result[row][outer] += sum over depth of held[row][depth] * fed[outer][depth] */
 #ifndef WAVEFUSE_TILE_PRODUCT_H
 #define WAVEFUSE_TILE_PRODUCT_H
 
-#include "tile/feed.h"
+#include "tile/fragments.h"
+
+typedef struct {
+  Value fragment, scale; /* only a scaled instruction takes the scale */
+} Factor;
+
+/* One step of one block. Each instruction ends a piece of the stream, but for the last, whose
+ * shadow the caller may use. */
+Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum);
+int32_t matrix_shadow(const Geometry *g);
 
 /* Fragments that are read ahead of their use when a product reads as it goes. */
 enum { READ_AHEAD = 3 };
@@ -21,9 +30,6 @@ typedef struct {
   Value fragments[MAX_HELD]; /* the newest ones */
 } Reader;
 
-/* It takes a vector instruction, so a loop should have it under a product. */
-Value read_address(Kernel *k, const Feed *feed, Value tile);
-
 Reader begin_reading(Kernel *k, const Feed *feed, Value address, ProductOrder order);
 
 /* Reads the first fragments, or the whole tile, into registers now. */
@@ -31,13 +37,6 @@ void read_ahead(Kernel *k, Reader *reader);
 void read_all(Kernel *k, Reader *reader);
 
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result);
-
-/* The run of consecutive depths in a lane's fragment, which the operand must share. */
-int32_t feed_run(const Geometry *g, const FeedSpec *spec);
-
-int32_t feed_fragments(const Geometry *g, const FeedSpec *spec);
-
-Value first_read_offset(Kernel *k, const Feed *feed, Value wave_start);
 
 /* Rounds a row's items of one step to the input type. Its run is the matrix instruction's. */
 Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step);

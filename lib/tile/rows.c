@@ -1,8 +1,13 @@
 #include "tile/rows.h"
 
+#include "tile/buffer.h"
 #include "tile/order.h"
 
-enum { WIDEST_ACCESS = 16, STAGING_PITCH = LINE_BYTES + WIDEST_ACCESS };
+enum {
+  NARROW_LOADS_IN_FLIGHT = 32,
+  WIDEST_ACCESS = 16,
+  STAGING_PITCH = LINE_BYTES + WIDEST_ACCESS
+};
 
 static Value list_row(Builder *b, const WaveRows *rows, Value row) {
   const Value listed = add(b, rows->first, row);
@@ -24,11 +29,30 @@ Rows lane_positions(Kernel *k, const WaveRows *rows) {
   return positions;
 }
 
+RowView tensor_rows(Kernel *k, const char *name, const WaveRows *rows, Value index,
+                    int32_t row_length, int32_t parts, Value part) {
+  Builder *b = k->b;
+  const DType type = tensor_dtype(k, name);
+  const int64_t stride = (int64_t)parts * row_length, matrix = rows->total / rows->group * stride;
+  Value first = mul(b, widen(b, index), rows->group * matrix);
+  if (parts > 1)
+    first = scale_add(b, widen(b, part), row_length, first);
+  const Value origin = advance(b, tensor_argument(k, name), mul(b, first, dtype_bytes(type)));
+  return (RowView){*rows, type, origin, matrix, stride, row_length, row_length, int32(b, 0)};
+}
+
+void transpose_rows(RowView *view) {
+  view->row_stride = 1;
+  view->column_stride = view->rows.total / view->rows.group;
+}
+
+static int64_t column_stride(const RowView *view) { return max_i64(view->column_stride, 1); }
+
 static Value element_address(Kernel *k, const RowView *view, Value row, Value column) {
   Builder *b = k->b;
   Value position = list_row(b, &view->rows, row);
   const Value member = split_index(b, &position, view->rows.group);
-  Value element = widen(b, column);
+  Value element = mul(b, widen(b, column), column_stride(view));
   element = scale_add(b, widen(b, position), view->row_stride, element);
   element = scale_add(b, widen(b, member), view->member_stride, element);
   return advance(b, view->origin, mul(b, element, dtype_bytes(view->type)));
@@ -47,12 +71,16 @@ static Value column_exists(Builder *b, const RowView *view, Value lane_column, i
 
 /* The most elements that one aligned access can move without crossing the end of a row. */
 static int32_t access_width(const RowView *view, int32_t run) {
-  int32_t width = min_i32(run, WIDEST_ACCESS / dtype_bytes(view->type));
+  int32_t width = view->gather          ? gather_run(view->gather, view->type)
+                  : view->column_stride ? 1
+                                        : WIDEST_ACCESS / dtype_bytes(view->type);
+  width = min_i32(width, run);
   while (view->row_length % width)
     width /= 2;
   return width;
 }
 
+/* `start` is the address of the lane's column or, in a gather, the index of its row. */
 static Value load_columns(Kernel *k, const RowView *view, Value start, Value lane_column,
                           int32_t column, int32_t width, int32_t spread) {
   Builder *b = k->b;
@@ -60,8 +88,16 @@ static Value load_columns(Kernel *k, const RowView *view, Value start, Value lan
   const Type type = vector_type(integer_type(b, 8 * bytes), width);
   if (column >= view->row_length)
     return zeros(b, type);
-  const Value address = advance_by(b, start, column * bytes);
   const Value inside = column_exists(b, view, lane_column, column, spread);
+  if (view->gather) {
+    const Value at[] = {start, add(b, lane_column, column)};
+    const Value offset = gather_offset(b, view->gather, view->type, at, inside);
+    const Value buffer = make_buffer(b, view->origin, int32(b, view->gather->bytes));
+    const Type loaded = width * bytes > 4 ? vector_type(b->i32, width * bytes / 4)
+                                          : integer_type(b, 8 * width * bytes);
+    return bitcast(b, load_from_buffer(b, buffer, offset, loaded), type);
+  }
+  const Value address = advance_by(b, start, column * bytes * column_stride(view));
   if (!is_present(inside))
     return load(b, address, type, width * bytes);
   const Value loaded = load(b, choose(b, inside, address, view->origin), type, width * bytes);
@@ -75,15 +111,24 @@ Operand load_operand(Kernel *k, const RowView *view, int32_t run) {
   const Value lane_column = scale_add(b, k->lane_group, run, view->first_column);
   Operand operand = {blocks_in(g, view->rows.count), steps_in(g, view->tile_length)};
   for (int32_t row = 0; row < operand.rows; row++) {
-    const Value start = element_address(k, view, own_row(k, k->lane_row, row), lane_column);
+    const Value own = own_row(k, k->lane_row, row);
+    const Value start =
+        view->gather ? list_row(b, &view->rows, own) : element_address(k, view, own, lane_column);
     for (int32_t step = 0; step < operand.columns; step++) {
       Value parts[FRAGMENT_BYTES];
       for (int32_t i = 0; i < accesses; i++)
         parts[i] = load_columns(k, view, start, lane_column,
                                 item_column(g, step * fragment_items(g) + i * width, run), width,
                                 (lane_groups(g) - 1) * run);
-      CELL(&operand, row, step) = bitcast(b, concatenate(b, (Values){accesses, parts}),
-                                          vector_type(b->i32, FRAGMENT_REGISTERS));
+      CELL(&operand, row, step) =
+          bitcast(b, concatenate(b, (Values){accesses, parts}), fragment_type(k));
+      /* Narrow loads take a register each until they are packed. */
+      if (accesses * (step + 1) % NARROW_LOADS_IN_FLIGHT == 0 &&
+          accesses > FRAGMENT_REGISTERS / 2) {
+        for (int32_t i = step + 1 - NARROW_LOADS_IN_FLIGHT / accesses; i <= step; i++)
+          anchor(k, CELL(&operand, row, i));
+        fence(k);
+      }
     }
   }
   return operand;
@@ -116,7 +161,8 @@ void store_tile(Kernel *k, const RowView *view, const Tile *tile) {
         break;
       const Value inside = column_exists(b, view, lane_column, column, spread);
       const Value x = narrowed(k, view, &CELL(&items, i, item), width);
-      store_if(b, inside, advance_by(b, start, column * bytes), x, width * bytes);
+      store_if(b, inside, advance_by(b, start, column * bytes * column_stride(view)), x,
+               width * bytes);
     }
     end_if(b, &existing);
   }

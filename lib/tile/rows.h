@@ -2,6 +2,7 @@
 #ifndef WAVEFUSE_TILE_ROWS_H
 #define WAVEFUSE_TILE_ROWS_H
 
+#include "tile/gather.h"
 #include "tile/kernel.h"
 
 /* A wave's rows, of a list that deals them to `group` matrices in turn. Those past the end stand in
@@ -26,7 +27,16 @@ typedef struct {
   int32_t row_length;
   int32_t tile_length; /* first_column is a multiple of it */
   Value first_column;
+  int64_t column_stride; /* 0 for 1 */
+  const Gather *gather;  /* for loads, in place of the strides; may be null */
 } RowView;
+
+/* A wave's rows of a tensor of [matrices, positions, parts, row_length]. `index` counts groups. */
+RowView tensor_rows(Kernel *k, const char *name, const WaveRows *rows, Value index,
+                    int32_t row_length, int32_t parts, Value part);
+
+/* Makes it a view of [matrices, row_length, positions]. */
+void transpose_rows(RowView *view);
 
 /* Columns past the end are zero. */
 Operand load_operand(Kernel *k, const RowView *view, int32_t run);

@@ -19,10 +19,21 @@ static const char *const *find_list(const char *key) {
   return NULL;
 }
 
-WfStatus find_quick_list(Context *cx, const Problem *problem, const Chip *chip,
+/* As rocMLIR's table spells them. */
+static const char *const op_words[OP_COUNT] = {[OP_ATTENTION] = "attention",
+                                               [OP_GEMM_GEMM] = "gemmelementwisegemm",
+                                               [OP_CONV_GEMM] = "convelementwisegemm",
+                                               [OP_GEMM] = "gemm"};
+
+static const char *type_word(DType type) {
+  return dtype_bits(type) == 4                       ? "fp4"
+         : dtype_bits(type) == 8 && type != DTYPE_I8 ? "fp8"
+                                                     : dtype_name(type);
+}
+
+WfStatus find_quick_list(Context *cx, const Chip *chip, OpKind op, DType type,
                          const char *const **list) {
-  const Line key =
-      format_line("%s_%s_%s", chip->name, ops[problem->op]->name, dtype_name(problem->type));
+  const Line key = format_line("%s_%s_%s", chip->name, op_words[op], type_word(type));
   *list = find_list(key.text);
   return *list ? WF_OK : fail(cx, WF_INTERNAL, "the quick-tuning table has no %s", key.text);
 }

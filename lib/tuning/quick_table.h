@@ -3,8 +3,8 @@
 
 #include "problem/problem.h"
 
-/* The configs listed for the problem's chip, op and type, ending with null. */
-WfStatus find_quick_list(Context *cx, const Problem *problem, const Chip *chip,
+/* The configs listed for a chip, op and type, ending with null. */
+WfStatus find_quick_list(Context *cx, const Chip *chip, OpKind op, DType type,
                          const char *const **list);
 
 #endif

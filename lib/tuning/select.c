@@ -4,37 +4,36 @@
 
 #include <math.h>
 
-enum { MAX_QUICK_CONFIGS = 256 };
+enum { MAX_QUICK_CUTS = 64 };
 
 WfStatus start_job(Context *cx, const Problem *problem, Job *job) {
   Arch arch;
   TRY(check_problem_is_supported(cx, problem, &arch));
   *job = (Job){problem, arch.chip};
-  if (!algorithm_for(problem))
-    return fail(cx, WF_UNSUPPORTED, "%s has no kernel yet", ops[problem->op]->name);
   return algorithm_for(problem)->check_limits(cx, problem);
 }
 
 /* Infinite if the config does not fit, or would spill. */
 static double estimated_cycles(Job job, const Config *config) {
-  Resources resources;
+  Resources resources = {0};
   Context quiet = {0};
   job.config = *config;
-  const bool fits = check_config(&quiet, config) == WF_OK &&
-                    algorithm_for(job.problem)->resources(&quiet, &job, &resources) == WF_OK;
-  return fits && resources.registers <= resources.register_budget ? resources.cycles : INFINITY;
+  const bool fits = algorithm_for(job.problem)->resources(&quiet, &job, &resources) == WF_OK;
+  return fits && !resources.may_spill ? resources.cycles : INFINITY;
+}
+
+static void keep_if_faster(const Job *job, const Config *config, Config *best) {
+  if (estimated_cycles(*job, config) < estimated_cycles(*job, best))
+    *best = *config;
 }
 
 /* How far to split depends on the problem's size, so tables leave it at 1. */
-static Config with_best_split(const Job *job, Config config) {
+static Config with_best_split(const Job *job, Config config, int32_t cut) {
+  static const int32_t splits[] = {2, 3, 4, 5, 6, 8, 10, 12, 16, 21, 24, 32, 42, 64, MAX_SPLITS};
   Config best = config;
-  double least = estimated_cycles(*job, &best);
-  for (config.split_k = 2; config.split_k <= MAX_SPLITS; config.split_k++) {
-    const double cycles = estimated_cycles(*job, &config);
-    if (cycles < least) {
-      least = cycles;
-      best = config;
-    }
+  for (int32_t i = 0; i < COUNT_OF(splits); i++) {
+    config.cuts[cut].split_k = splits[i];
+    keep_if_faster(job, &config, &best);
   }
   return best;
 }
@@ -48,31 +47,74 @@ static void add_if_fitting(const Job *job, const Config *config, Configs *config
   configs->items[configs->count++] = *config;
 }
 
-static void add_with_split(const Job *job, const Config *config, Configs *configs) {
+static void add_with_split(const Job *job, const Config *config, int32_t cut, Configs *configs) {
+  if (isinf(estimated_cycles(*job, config)))
+    return;
   add_if_fitting(job, config, configs);
-  const Config split = with_best_split(job, *config);
+  const Config split = with_best_split(job, *config, cut);
   add_if_fitting(job, &split, configs);
 }
 
-static WfStatus fill_space(Context *cx, const Job *job, Space space, Configs *configs) {
-  const bool exhaustive = space == SPACE_EXHAUSTIVE;
-  const int32_t searched = space == SPACE_QUICK ? 0 : search_size(exhaustive);
-  *configs = (Configs){0, allocate(cx, 2 * (size_t)(MAX_QUICK_CONFIGS + searched), sizeof(Config))};
-  if (!configs->items)
-    return WF_SYSTEM;
-  const char *const *quick;
-  TRY(find_quick_list(cx, job->problem, job->chip, &quick));
-  Config config;
-  for (int32_t i = 0; i < MAX_QUICK_CONFIGS && quick[i]; i++) {
-    TRY(parse_config(cx, quick[i], &config));
-    add_with_split(job, &config, configs);
-  }
-  for (int32_t i = 0; i < searched; i++) {
-    config = searched_config(exhaustive, i);
-    if (isfinite(estimated_cycles(*job, &config)))
-      add_with_split(job, &config, configs);
+typedef struct {
+  int32_t count;
+  Cut items[MAX_QUICK_CUTS];
+} Cuts;
+
+static WfStatus read_quick_cuts(Context *cx, const Job *job, OpKind op, Cuts *cuts) {
+  const char *const *texts;
+  TRY(find_quick_list(cx, job->chip, op, job->problem->type, &texts));
+  for (cuts->count = 0; cuts->count < MAX_QUICK_CUTS && texts[cuts->count]; cuts->count++) {
+    Config config;
+    TRY(parse_config(cx, texts[cuts->count], &config));
+    cuts->items[cuts->count] = config.cuts[0];
   }
   return WF_OK;
+}
+
+/* Varies one cut of the config over the quick list, and over the space if that is larger. */
+static void add_variants(const Job *job, Config config, int32_t cut, const Cuts *quick, Space space,
+                         Configs *configs) {
+  for (int32_t i = 0; i < quick->count; i++) {
+    config.cuts[cut] = quick->items[i];
+    add_with_split(job, &config, cut, configs);
+  }
+  const bool exhaustive = space == SPACE_EXHAUSTIVE;
+  for (int32_t i = 0; space != SPACE_QUICK && i < search_size(config.form, exhaustive); i++) {
+    config.cuts[cut] = searched_cut(config.form, exhaustive, i);
+    if (check_cut(&(Context){0}, config.form, &config.cuts[cut]) == WF_OK)
+      add_with_split(job, &config, cut, configs);
+  }
+}
+
+/* A pair's gemms do not affect each other, so each is varied with the other at its best. */
+static WfStatus add_pairs(Context *cx, const Job *job, Space space, Configs *configs) {
+  Cuts quick;
+  TRY(read_quick_cuts(cx, job, OP_GEMM, &quick));
+  Config best = {FORM_PAIR, {quick.items[quick.count - 1], quick.items[quick.count - 1]}};
+  for (int32_t cut = 0; cut < COUNT_OF(best.cuts); cut++)
+    for (int32_t i = 0; i < quick.count; i++) {
+      Config config = best;
+      config.cuts[cut] = quick.items[i];
+      config = with_best_split(job, config, cut);
+      keep_if_faster(job, &config, &best);
+    }
+  add_if_fitting(job, &best, configs);
+  for (int32_t cut = 0; space != SPACE_QUICK && cut < COUNT_OF(best.cuts); cut++)
+    add_variants(job, best, cut, &quick, space == SPACE_FULL ? SPACE_QUICK : SPACE_FULL, configs);
+  return WF_OK;
+}
+
+static WfStatus fill_space(Context *cx, const Job *job, Space space, Configs *configs) {
+  const Algorithm *algorithm = algorithm_for(job->problem);
+  const int32_t searched = search_size(algorithm->form, true) + 2 * search_size(FORM_GEMM, false);
+  const size_t most = 2 * (size_t)(3 * MAX_QUICK_CUTS + (space == SPACE_QUICK ? 0 : searched));
+  *configs = (Configs){0, allocate(cx, most, sizeof(Config))};
+  if (!configs->items)
+    return WF_SYSTEM;
+  Cuts quick;
+  TRY(read_quick_cuts(cx, job, job->problem->op, &quick));
+  add_variants(job, (Config){algorithm->form}, 0, &quick, space, configs);
+  return algorithm->takes_pairs ? add_pairs(cx, job, space, configs) : WF_OK;
 }
 
 WfStatus list_space(Context *cx, const Problem *problem, Space space, Configs *configs) {
@@ -84,15 +126,24 @@ WfStatus list_space(Context *cx, const Problem *problem, Space space, Configs *c
 static WfStatus choose_default(Context *cx, Job *job) {
   Configs quick;
   TRY(fill_space(cx, job, SPACE_QUICK, &quick));
-  double least = INFINITY;
-  for (int32_t i = 0; i < quick.count; i++) {
-    const double cycles = estimated_cycles(*job, &quick.items[i]);
-    if (cycles < least) {
-      least = cycles;
-      job->config = quick.items[i];
-    }
-  }
-  return quick.count ? WF_OK : fail(cx, WF_INTERNAL, "no config of the quick-tuning table fits");
+  if (!quick.count)
+    return fail(cx, WF_INTERNAL, "no config of the quick-tuning table fits");
+  Config best = quick.items[0];
+  for (int32_t i = 1; i < quick.count; i++)
+    keep_if_faster(job, &quick.items[i], &best);
+  job->config = best;
+  return WF_OK;
+}
+
+static WfStatus check_form(Context *cx, const Problem *problem, ConfigForm form) {
+  const Algorithm *algorithm = algorithm_for(problem);
+  if (form == algorithm->form || (form == FORM_PAIR && algorithm->takes_pairs))
+    return WF_OK;
+  return fail(cx, WF_INVALID, "perf config '%s': %s's starts with %s", problem->perf_config,
+              ops[problem->op]->name,
+              algorithm->form == FORM_GEMM ? "its version, as in 'v4:'"
+              : algorithm->takes_pairs     ? "'attn:' or 'pair:'"
+                                           : "'attn:'");
 }
 
 WfStatus make_job(Context *cx, const Problem *problem, Job *job) {
@@ -100,6 +151,7 @@ WfStatus make_job(Context *cx, const Problem *problem, Job *job) {
   if (!*problem->perf_config)
     return choose_default(cx, job);
   TRY(parse_config(cx, problem->perf_config, &job->config));
+  TRY(check_form(cx, problem, job->config.form));
   if (algorithm_for(problem)->resources(cx, job, &(Resources){0}) != WF_OK)
     return locate_failure(cx, "perf config '%s' does not fit", problem->perf_config);
   return WF_OK;

@@ -1,0 +1,170 @@
+/* out = activation(A.B).C, where A.B is a gemm or a convolution. It is one kernel on the skeleton
+ * of attention or, where A's rows are too long to keep in registers, a pair of gemms. */
+#include "kernels/activation.h"
+#include "kernels/convolution.h"
+#include "kernels/one_product.h"
+#include "kernels/two_products.h"
+
+#define MIDDLE_TENSOR "middle"
+
+static void chain_products(const Problem *problem, Product products[2]) {
+  const Gemm *g = &problem->gemm;
+  const DType type = problem->type;
+  Product *first = &products[0];
+  *first = (Product){problem->batch,
+                     left_matrix("a", type, g->m, g->k, g->trans_a),
+                     right_matrix("b", type, g->k, g->n, g->trans_b),
+                     .out = MIDDLE_TENSOR,
+                     .out_type = type,
+                     .activation = g->activation};
+  if (problem->op == OP_CONV_GEMM)
+    convolution_matrices(problem, &first->a, &first->b);
+  const int32_t rows = first->a.extent[OUTER], depth = first->b.extent[OUTER];
+  products[1] = (Product){problem->batch,
+                          left_matrix(MIDDLE_TENSOR, type, rows, depth, false),
+                          right_matrix("c", type, depth, g->o, g->trans_c),
+                          .out = "out",
+                          .out_type = type,
+                          .transposed_out = problem->trans_out};
+}
+
+static WfStatus check_limits(Context *cx, const Problem *problem) {
+  if (problem->op == OP_CONV_GEMM)
+    TRY(check_convolution_limits(cx, problem));
+  Product products[2];
+  chain_products(problem, products);
+  TRY(check_product_limits(cx, &products[0]));
+  return check_product_limits(cx, &products[1]);
+}
+
+typedef struct {
+  bool is_fused;
+  Tiling fused;
+  ProductTiling pair[2];
+} Chain;
+
+/* The two gemms that a fused config describes. */
+static void unfuse(const Cut *fused, Cut cuts[2]) {
+  cuts[0] = *fused;
+  cuts[0].m_per_block = fused->n_per_block;
+  cuts[0].m_per_wave = fused->n_per_wave;
+  cuts[0].n_per_block = fused->m_per_block;
+  cuts[0].n_per_wave = fused->m_per_wave;
+  cuts[1] = cuts[0];
+  cuts[0].split_k = 1;
+  const int32_t waves = fused->m_per_block / fused->m_per_wave;
+  cuts[1].n_per_wave = round_up(ceil_div(fused->m_per_block_g1, waves), fused->mn_per_xdl);
+  cuts[1].n_per_block = cuts[1].n_per_wave * waves;
+  cuts[1].kpack_per_block = fused->m_per_block;
+  cuts[1].kpack = 1;
+}
+
+static WfStatus tile_chain(Context *cx, const Job *job, Chain *chain, Resources *resources) {
+  enum { LONGEST_FUSED_ROW_BYTES = 1280 };
+  Product products[2];
+  chain_products(job->problem, products);
+  const Matrix *a = &products[0].a, *b = &products[0].b;
+  Cut cuts[2] = {job->config.cuts[0], job->config.cuts[1]};
+  chain->is_fused = job->config.form == FORM_FUSED &&
+                    a->extent[DEPTH] <= LONGEST_FUSED_ROW_BYTES / dtype_bytes(a->type);
+  if (chain->is_fused) {
+    const Design *design = job->chip->design;
+    const TwoProducts sizes = {job->problem->batch,
+                               *a,
+                               *b,
+                               products[1].b,
+                               job->problem->trans_out,
+                               .group = 1,
+                               .keys_per_row = b->extent[OUTER],
+                               .keys_spanned = b->extent[OUTER],
+                               .item_cycles = activation_cycles(design, products[0].activation) +
+                                              design->issue.vector / 2};
+    return choose_tiling(cx, job, &sizes, &chain->fused, resources);
+  }
+  if (job->config.form == FORM_FUSED)
+    unfuse(&job->config.cuts[0], cuts);
+  TRY(tile_product(cx, job, &cuts[0], &products[0], &chain->pair[0], resources));
+  return tile_product(cx, job, &cuts[1], &products[1], &chain->pair[1], resources);
+}
+
+static WfStatus chain_resources(Context *cx, const Job *job, Resources *resources) {
+  Chain chain;
+  return tile_chain(cx, job, &chain, resources);
+}
+
+static void plan_chain(const Job *job, const char *name, Plan *plan) {
+  Chain chain;
+  if (tile_chain(&(Context){0}, job, &chain, &(Resources){0}) != WF_OK)
+    return;
+  if (chain.is_fused) {
+    plan_two_products(job, &chain.fused, name, plan);
+    plan_combine(job, &chain.fused.combine, plan);
+    return;
+  }
+  const Product *second = &chain.pair[1].product;
+  add_matrices(&plan->tensors, MIDDLE_TENSOR, ROLE_SCRATCH, second->a.type, second->batch,
+               second->a.extent[OUTER], second->a.extent[DEPTH], false);
+  plan_product(job, &chain.pair[0], name, "", plan);
+  plan_product(job, &chain.pair[1], name, "_second", plan);
+}
+
+/* Keys past the end give scores of 0 and meet rows of C that are 0, so they need no mask. */
+typedef struct {
+  Middle middle;
+  Activation activation;
+  Operand weights;
+} Activated;
+
+static void begin(Kernel *k, Middle *middle, const Tile *scores) {
+  Activated *self = (Activated *)middle;
+  Items items = tile_items(k, scores);
+  const int32_t step_items = fragment_items(&k->geometry);
+  self->weights = (Operand){items.rows, ceil_div(items.columns, step_items)};
+  for (int32_t row = 0; row < items.rows; row++)
+    for (int32_t i = 0; i < items.columns; i++) {
+      CELL(&items, row, i) = activate(k, self->activation, CELL(&items, row, i));
+      if ((i + 1) % step_items == 0 || i + 1 == items.columns)
+        CELL(&self->weights, row, i / step_items) = pack_fragment(k, &items, row, i / step_items);
+    }
+}
+
+static Operand finish(Kernel *k, Middle *middle) {
+  (void)k;
+  return ((Activated *)middle)->weights;
+}
+
+static void carry_state(Middle *middle, Variables *variables) {
+  CARRY_CELLS(variables, &((Activated *)middle)->weights);
+}
+
+static void emit_fused(Kernel *k, const Tiling *t, Activation activation) {
+  const Share share = find_share(k, t, k->workgroup);
+  const Value zero = int32(k->b, 0);
+  const Range all = {zero, int32(k->b, t->keys)};
+  const Pipeline pipeline =
+      start_pipeline(k, t, &share, part_of_range(k, all, t->k.tile[OUTER], t->splits, share.split));
+  Activated middle = {
+      {.begin_first = begin, .begin = begin, .finish = finish, .carry = carry_state}, activation};
+  Tile out = run_pipeline(k, &pipeline, &middle.middle);
+  add_key_waves(k, t, &out);
+  store_result(k, t, &share, &out);
+}
+
+static void emit_chain(Builder *b, const Job *job, const Plan *plan) {
+  Chain chain;
+  const Launch *next = plan->launches;
+  if (tile_chain(&(Context){0}, job, &chain, &(Resources){0}) != WF_OK)
+    return;
+  if (!chain.is_fused) {
+    emit_product(b, job, &chain.pair[0], plan, &next);
+    emit_product(b, job, &chain.pair[1], plan, &next);
+    return;
+  }
+  Kernel k = begin_kernel(b, &chain.fused.kernel, plan, next++);
+  emit_fused(&k, &chain.fused, job->problem->gemm.activation);
+  end_kernel(&k);
+  emit_combine(b, job, &chain.fused.combine, plan, &next);
+}
+
+const Algorithm chain_algorithm = {FORM_FUSED,      true,       check_limits,
+                                   chain_resources, plan_chain, emit_chain};

@@ -1,0 +1,166 @@
+#include "kernels/one_product.h"
+
+#include "tile/rows.h"
+
+#include <math.h>
+
+enum { MAX_EXTENT_LOG2 = 30, MAX_ROW_LOG2 = 20, MAX_BUFFERS = 4, LOOSE_REGISTERS = 12 };
+
+WfStatus check_product_limits(Context *cx, const Product *product) {
+  const Matrix *const sides[] = {&product->a, &product->b};
+  for (int32_t i = 0; i < COUNT_OF(sides); i++) {
+    const Matrix *side = sides[i];
+    if (max_i32(side->extent[OUTER], side->extent[DEPTH]) > 1 << MAX_EXTENT_LOG2)
+      return fail(cx, WF_UNSUPPORTED, "a dimension of %s is over the limit of 2^%d", side->tensor,
+                  MAX_EXTENT_LOG2);
+    if (!side->gather.bytes && side->extent[side->contiguous] > 1 << MAX_ROW_LOG2)
+      return fail(cx, WF_UNSUPPORTED, "the last dimension of %s is over the limit of 2^%d",
+                  side->tensor, MAX_ROW_LOG2);
+  }
+  const double tiles = (double)product->batch * ceil_div(product->a.extent[OUTER], 64) *
+                       ceil_div(product->b.extent[OUTER], 64);
+  if (tiles >= 1 << 24)
+    return fail(cx, WF_UNSUPPORTED, "%s has 2^24 tiles of 64 by 64 or more, which is the limit",
+                product->out);
+  return WF_OK;
+}
+
+static void arrange_feeds(const Cut *cut, ProductTiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  const Product *p = &t->product;
+  const int32_t longest = ceil_div(p->a.extent[DEPTH], cut->split_k);
+  const int32_t depth =
+      round_up(min_i32(cut->kpack_per_block * cut->kpack, longest), fragment_depth(g));
+  const int32_t buffers = is_double_buffered(cut) ? 2 : 1, a = p->transposed_out ? FED : HELD;
+  const int32_t b = a == HELD ? FED : HELD;
+  t->feeds[a] = (FeedSpec){p->a,    {cut->m_per_block, depth}, {cut->m_per_wave, depth}, DEPTH,
+                           buffers, fragment_items(g)};
+  t->feeds[b] = (FeedSpec){p->b,    {cut->n_per_block, depth}, {cut->n_per_wave, depth}, DEPTH,
+                           buffers, fragment_items(g)};
+  t->feed_count = p->a_scales.tensor ? MAX_FEEDS : HELD_SCALES;
+  for (int32_t i = HELD_SCALES; i < t->feed_count; i++) {
+    FeedSpec *scales = &t->feeds[i];
+    *scales = t->feeds[i - HELD_SCALES];
+    scales->matrix = i - HELD_SCALES == a ? p->a_scales : p->b_scales;
+    scales->tile[DEPTH] = scales->wave_tile[DEPTH] = depth / SCALE_BLOCK;
+    scales->run = 1;
+    scales->of_scales = true;
+  }
+  for (int32_t side = HELD; side <= FED; side++)
+    t->tiles[side] = ceil_div(t->feeds[side].matrix.extent[OUTER], t->feeds[side].tile[OUTER]);
+}
+
+static int32_t wave_blocks(const ProductTiling *t, int32_t side) {
+  return blocks_in(&t->kernel.geometry, t->feeds[side].wave_tile[OUTER]);
+}
+
+static int32_t output_registers(const ProductTiling *t) {
+  return wave_blocks(t, HELD) * wave_blocks(t, FED) * block_items(&t->kernel.geometry);
+}
+
+/* A wave holds the fragments of two steps. */
+static WfStatus arrange_registers(Context *cx, ProductTiling *t) {
+  const int32_t blocks = wave_blocks(t, HELD) + wave_blocks(t, FED);
+  const int32_t step = blocks * (FRAGMENT_REGISTERS + (t->feed_count > HELD_SCALES));
+  t->kernel.registers = output_registers(t) + 2 * step + LOOSE_REGISTERS;
+  for (int32_t i = 0; i < t->feed_count; i++)
+    t->kernel.registers += 1 + feed_shape(&t->kernel.geometry, &t->feeds[i]).registers;
+  if (max_i32(wave_blocks(t, HELD), wave_blocks(t, FED)) > MAX_ROWS)
+    return fail(cx, WF_MISFIT, "a wave's tile may be at most %d matrix instructions long",
+                MAX_ROWS);
+  return check_tile_registers(cx, &t->kernel, output_registers(t) + step);
+}
+
+static int32_t steps_of_split(const ProductTiling *t) {
+  return ceil_div(t->product.a.extent[DEPTH], t->feeds[HELD].tile[DEPTH] * t->combine.splits);
+}
+
+/* A grid too small to fill LDS gets more buffers, and so more bytes in flight. */
+static WfStatus arrange_lds(Context *cx, const Job *job, const Cut *cut, ProductTiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  int32_t tile_bytes = 0, buffers = t->feeds[HELD].buffers;
+  for (int32_t i = 0; i < t->feed_count; i++) {
+    TRY(check_feed(cx, &t->feeds[i]));
+    tile_bytes += feed_shape(g, &t->feeds[i]).buffer_bytes;
+  }
+  const int64_t sharing = ceil_div_i64(product_workgroups(t), job_compute_units(job));
+  while (buffers > 1 && buffers < min_i32(MAX_BUFFERS, steps_of_split(t)) &&
+         sharing * (buffers + 1) * tile_bytes <= g->design->lds_bytes)
+    buffers++;
+  for (int32_t i = 0; i < t->feed_count; i++) {
+    t->feeds[i].buffers = buffers;
+    t->lds_offsets[i] = t->kernel.lds_bytes;
+    t->kernel.lds_bytes += buffers * feed_shape(g, &t->feeds[i]).buffer_bytes;
+  }
+  const DType stored = t->combine.splits > 1 ? sum_type(g) : t->product.out_type;
+  t->stores_by_lines = can_move_by_lines(stored, t->combine.columns) &&
+                       (cut->output_swizzle == 1 ||
+                        (cut->output_swizzle == 2 && staging_bytes(g) <= t->kernel.lds_bytes));
+  if (t->stores_by_lines)
+    t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, staging_bytes(g));
+  return check_lds(cx, job, &t->kernel);
+}
+
+/* By default the workgroups that run together on a chiplet cover a square of the output. */
+static void arrange_bands(const Job *job, const Cut *cut, ProductTiling *t) {
+  t->chiplets = job_chiplets(job);
+  const double together =
+      (double)job_compute_units(job) / t->chiplets * resident_workgroups(&t->kernel);
+  const double square = sqrt(together * t->feeds[FED].tile[OUTER] / t->feeds[HELD].tile[OUTER]);
+  t->band_tiles =
+      min_i32(cut->grid_group ? cut->grid_group : max_i32((int32_t)exp2(floor(log2(square))), 1),
+              t->tiles[HELD]);
+}
+
+static Workload workload(const ProductTiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  const double outputs = (double)t->combine.rows * t->combine.columns;
+  Workload work = {
+      &t->kernel,
+      product_workgroups(t),
+      steps_of_split(t),
+      steps_of_split(t),
+      .matrix_cycles = wave_blocks(t, HELD) * feed_fragments(g, &t->feeds[FED]) * step_cycles(g),
+      .output_registers = output_registers(t),
+      .bytes = outputs * dtype_bytes(t->product.out_type),
+      .partial_bytes = t->combine.splits > 1 ? outputs * t->combine.splits * sizeof(float) : 0,
+  };
+  for (int32_t i = 0; i < t->feed_count; i++) {
+    const Matrix *matrix = &t->feeds[i].matrix;
+    add_feed_work(&t->feeds[i], &work);
+    work.bytes += matrix->gather.bytes ? matrix->gather.bytes
+                                       : (double)t->product.batch * matrix->extent[OUTER] *
+                                             matrix->extent[DEPTH] * dtype_bits(matrix->type) / 8;
+  }
+  return work;
+}
+
+WfStatus tile_product(Context *cx, const Job *job, const Cut *cut, const Product *product,
+                      ProductTiling *t, Resources *resources) {
+  *t = (ProductTiling){*product};
+  const Matrix *held = product->transposed_out ? &product->b : &product->a;
+  const Matrix *fed = product->transposed_out ? &product->a : &product->b;
+  t->combine = (Combine){product->out, (int64_t)product->batch * held->extent[OUTER],
+                         fed->extent[OUTER], cut->split_k, .activation = product->activation};
+  TRY(choose_geometry(cx, job, cut, fed->type, held->type, &t->kernel));
+  arrange_feeds(cut, t);
+  TRY(arrange_registers(cx, t));
+  TRY(check_grid(cx, &t->kernel.geometry, product_workgroups(t)));
+  TRY(check_combine(cx, job, &t->combine));
+  TRY(arrange_lds(cx, job, cut, t));
+  arrange_bands(job, cut, t);
+  const Workload work = workload(t);
+  add_workload(job, &work, resources);
+  return WF_OK;
+}
+
+void plan_product(const Job *job, const ProductTiling *t, const char *name, const char *suffix,
+                  Plan *plan) {
+  plan_partial_results(job, &t->combine, plan);
+  Launch *launch =
+      add_launch(plan, name, suffix, product_workgroups(t), workgroup_threads(&t->kernel.geometry));
+  for (int32_t i = 0; i < t->feed_count; i++)
+    pass_tensor(plan, launch, t->feeds[i].matrix.tensor);
+  pass_tensor(plan, launch, partial_or_out(&t->combine).text);
+  plan_combine(job, &t->combine, plan);
+}

@@ -1,0 +1,17 @@
+/* A stretch of the axis that a loop walks along, tile by tile. */
+#ifndef WAVEFUSE_TILE_RANGE_H
+#define WAVEFUSE_TILE_RANGE_H
+
+#include "tile/kernel.h"
+
+typedef struct {
+  Value first, count;
+} Range;
+
+/* One of `parts` stretches of the range, each of whole tiles. It may be empty. */
+Range part_of_range(Kernel *k, Range range, int32_t tile, int32_t parts, Value part);
+
+/* In scalar registers: LLVM would clamp in vector ones, and read those back in every step. */
+Range scalar_range(Kernel *k, Range range);
+
+#endif
