@@ -7,20 +7,7 @@
 // gfx942's matrix results come one wait state sooner.
 // RUN: (echo ".set shortened, 1"; cat %s) | sed '/permlane/d' | %emulate chip=gfx942
 
-.ifndef shortened
-  .set shortened, 0
-.endif
-.set gaps, 0
-.macro gap states
-  .set gaps, gaps + 1
-  .rept \states + (gaps == shortened) // true is -1
-    s_nop 0
-  .endr
-.endm
-.macro settle
-  s_nop 15
-  s_nop 15
-.endm
+.include "gaps.inc"
 
 // CHECK: `v_add_f32_e32 v1, v47, v47` at 0x{{[0-9a-f]+}}: too few wait states: v47 needs 12 after `v_mfma_f32_32x32x8_f16 v[32:47], v[2:3], v[4:5], v[32:47]` at 0x{{[0-9a-f]+}}, and has 11
   v_mfma_f32_32x32x8_f16 v[32:47], v[2:3], v[4:5], 0

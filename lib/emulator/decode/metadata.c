@@ -93,14 +93,16 @@ static bool holds_what_it_announces(Bytes note) {
     at += format.fixed_bytes + (format.values_per_unit ? 0 : length);
     values += format.values_per_unit * length;
   }
-  return true;
+  return at <= note.size;
 }
 
 WfStatus read_metadata(Context *cx, Bytes note, CodeObject *object) {
+  if (!holds_what_it_announces(note))
+    return fail(cx, WF_INVALID, "its metadata announces more than it holds");
   msgpack_unpacked unpacked;
   msgpack_unpacked_init(&unpacked);
   const bool parsed =
-      holds_what_it_announces(note) &&
+
       msgpack_unpack_next(&unpacked, note.data, note.size, NULL) == MSGPACK_UNPACK_SUCCESS;
   const msgpack_object_array entries = array_member(unpacked.data, "amdhsa.kernels");
   for (uint32_t i = 0; parsed && i < entries.size; i++)

@@ -5,7 +5,8 @@
 const void *find_row(const void *rows, int32_t count, size_t row_bytes, const char *name) {
   for (int32_t i = 0; i < count; i++) {
     const void *row = (const char *)rows + i * row_bytes;
-    if (strcmp(*(const char *const *)row, name) == 0)
+    const char *own = *(const char *const *)row;
+    if (*own == *name && strcmp(own, name) == 0)
       return row;
   }
   return NULL;

@@ -57,8 +57,12 @@ static void check_transcendentals(Wave *wave, AluHistory *history) {
   }
 }
 
+static int32_t vector_guard_of(int32_t reg) {
+  return reg / 2 == REG_VCC / 2 ? VALU_VCC : VALU_SGPR;
+}
+
 static int32_t guard_of(const Instruction *writer, int32_t reg) {
-  return !is_vector_alu(writer->unit) ? SALU_SGPR : reg >= REG_VCC ? VALU_VCC : VALU_SGPR;
+  return is_vector_alu(writer->unit) ? vector_guard_of(reg) : SALU_SGPR;
 }
 
 static void release_scalars(AluHistory *history, int32_t guards) {
@@ -67,11 +71,11 @@ static void release_scalars(AluHistory *history, int32_t guards) {
       history->unguarded[reg] = NULL;
 }
 
-/* The scalar ALU waits by itself for the vector ALU's results. */
+/* Before it reads any SGPR, the scalar ALU waits for all that the vector ALU writes. */
 static void check_scalar_read(Wave *wave, AluHistory *history, int32_t reg) {
   const bool by_vector = is_vector_alu(wave->current->unit);
-  if (!by_vector && has_bit(history->pairs_read, reg / 2))
-    release_scalars(history, reg >= REG_VCC ? VALU_VCC : VALU_SGPR);
+  if (!by_vector)
+    release_scalars(history, vector_guard_of(reg));
   history->pairs_read |= (uint64_t)by_vector << reg / 2;
   const Instruction *writer = history->unguarded[reg];
   if (writer)
@@ -90,10 +94,10 @@ static void check_scalars(Wave *wave, AluHistory *history) {
                                (waits_for(instruction, VALU_SGPR) ? VALU_SGPR : 0));
   const Registers *reads = instruction->reads, *writes = instruction->writes;
   for (const Registers *read = reads; read < reads + instruction->read_count; read++)
-    for (int32_t reg = read->first; reg < read->first + read->count && reg < REG_TTMP0; reg++)
+    for (int32_t reg = read->first; reg < read->first + read->count && reg < REG_M0; reg++)
       check_scalar_read(wave, history, reg);
   for (const Registers *write = writes; write < writes + instruction->write_count; write++)
-    for (int32_t reg = write->first; reg < write->first + write->count && reg < REG_TTMP0; reg++)
+    for (int32_t reg = write->first; reg < write->first + write->count && reg < REG_M0; reg++)
       if (has_bit(history->pairs_read, reg / 2))
         history->unguarded[reg] = instruction;
 }

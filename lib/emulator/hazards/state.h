@@ -19,11 +19,11 @@ typedef struct {
   const Instruction *last_vector; /* of the vector ALU, WMMA included */
   uint32_t vectors;               /* how many there have been */
   struct {
-    const Instruction *instruction;        /* null once its result is safe */
-    uint32_t number;                       /* among the vector instructions */
-  } transcendentals[2];                    /* the latest first */
-  uint64_t pairs_read;                     /* of SGPRs, by the vector ALU */
-  const Instruction *unguarded[REG_TTMP0]; /* the writer that a read must wait for, or null */
+    const Instruction *instruction;     /* null once its result is safe */
+    uint32_t number;                    /* among the vector instructions */
+  } transcendentals[2];                 /* the latest first */
+  uint64_t pairs_read;                  /* of SGPRs, by the vector ALU */
+  const Instruction *unguarded[REG_M0]; /* the writer that a read must wait for, or null */
 } AluHistory;
 
 typedef struct {

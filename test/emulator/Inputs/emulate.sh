@@ -6,9 +6,10 @@ set -eu
 temp=$1 chip=gfx950 grid=1 block=64 lds=4096 relaxed=
 shift
 for setting; do export "${setting?}"; done
+case $chip in gfx1*) halves=-mattr=+real-true16 ;; *) halves= ;; esac
 
 { echo '.include "kernel.inc"'; cat; printf '\nend_kernel\n'; } |
-  llvm-mc -triple amdgcn-amd-amdhsa -mcpu "$chip" -I "$(dirname "$0")" -filetype obj -o "$temp.o"
+  llvm-mc -triple amdgcn-amd-amdhsa -mcpu "$chip" $halves -I "$(dirname "$0")" -filetype obj -o "$temp.o"
 ld.lld -shared "$temp.o" -o "$temp.hsaco"
 hazards=${relaxed:+'"hazards": "relaxed",'}
 cat > "$temp.json" <<END
