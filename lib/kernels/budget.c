@@ -70,14 +70,18 @@ void add_feed_work(const FeedSpec *feed, Workload *work) {
   const Geometry *g = &work->kernel->geometry;
   const FeedShape shape = feed_shape(g, feed);
   const int32_t fragments = feed->of_scales ? 0 : feed_fragments(g, feed);
-  const int32_t row_bytes = feed->tile[feed->matrix.contiguous] * dtype_bits(feed->matrix.type) / 8;
+  const int32_t row_bytes =
+      ceil_div(feed->tile[feed->matrix.contiguous] * dtype_bits(feed->matrix.type), 8);
   const Axis across = other_axis(feed->matrix.contiguous);
   work->memory_cycles +=
       shape.issue_cycles + fragments * fragment_reads(g, feed) * g->design->issue.vector;
   work->lds_bytes +=
       g->waves * fragments * g->design->wave_size * FRAGMENT_BYTES + 2 * shape.buffer_bytes;
-  work->fetched_bytes +=
-      min_i32(feed->tile[across], feed->matrix.extent[across]) * round_up(row_bytes, LINE_BYTES);
+  const int32_t rows = min_i32(feed->tile[across], feed->matrix.extent[across]);
+  const bool whole_rows =
+      feed->tile[feed->matrix.contiguous] >= feed->matrix.extent[feed->matrix.contiguous];
+  work->fetched_bytes += rows * row_bytes;
+  work->line_bytes += rows * (whole_rows ? row_bytes : round_up(row_bytes, LINE_BYTES));
   work->round_trips += shape.round_trips + (feed->buffers == 1);
 }
 
@@ -92,7 +96,7 @@ enum {
   MERGE_PER_REGISTER = 14,
   COMBINE = 1750,
   CACHE_TO_UNIT = 64,
-  MEMORY_TO_UNIT = 42,
+  MEMORY_TO_UNIT = 32,
 };
 
 /* One step of each of the workgroups that share a compute unit. */
@@ -102,16 +106,17 @@ static double step_time(const Workload *w, int32_t sharing) {
       w->vector_cycles + w->matrix_cycles / g->matrix->cycles * g->design->issue.matrix;
   /* Waves that are not kept apart get in each other's way, the more so with vector work. */
   const double contention =
-      w->staggered ? 1 : 1.05 + 0.5 * fmin(w->vector_cycles / w->matrix_cycles, 1);
+      w->staggered ? 1 : 1.15 + 0.4 * fmin(w->vector_cycles / w->matrix_cycles, 1);
   const double simd =
       ceil_div(sharing * g->waves, g->design->simds) * fmax(w->matrix_cycles, vector);
   const double alone = fmax(w->matrix_cycles, vector + w->memory_cycles) + STEP_LATENCY +
                        w->round_trips * ROUND_TRIP;
   const double busy =
-      w->staggered ? simd + STEP_LATENCY + w->round_trips * ROUND_TRIP
+      w->staggered ? fmax(simd + STEP_LATENCY / 4.0, 2 * w->memory_cycles + 3 * STEP_LATENCY) +
+                         w->round_trips * ROUND_TRIP
                    : fmax(sharing * g->waves > g->design->simds ? contention * simd : 0, alone);
   return fmax(busy, sharing * fmax(w->lds_bytes / g->design->lds_bytes_per_cycle,
-                                   w->fetched_bytes / CACHE_TO_UNIT));
+                                   w->line_bytes / CACHE_TO_UNIT));
 }
 
 void add_workload(const Job *job, const Workload *w, Resources *resources) {
@@ -125,7 +130,10 @@ void add_workload(const Job *job, const Workload *w, Resources *resources) {
   const double compute = fmax(per_unit / sharing * (w->mean_steps * step_time(w, sharing) + ends),
                               w->longest_steps * step_time(w, 1) + ends);
   const double bandwidth = job->chip->memory_bytes_per_cycle;
-  const double memory = w->bytes / fmin(bandwidth, workgroups * MEMORY_TO_UNIT) + ends;
+  const double memory =
+      w->bytes / fmin(bandwidth, fmin(workgroups, job_compute_units(job)) * MEMORY_TO_UNIT *
+                                     w->fetched_bytes / w->line_bytes) +
+      ends;
   const double combining =
       w->partial_bytes > 0 ? LAUNCH + COMBINE + 2 * w->partial_bytes / bandwidth : 0;
   /* The small share of the smaller figure breaks ties. */

@@ -23,7 +23,7 @@ typedef struct {
   int64_t workgroups;
   double mean_steps, longest_steps;
   double matrix_cycles, vector_cycles, memory_cycles; /* the last to issue reads and copies */
-  double lds_bytes, fetched_bytes;                    /* the workgroup's */
+  double lds_bytes, fetched_bytes, line_bytes;        /* the workgroup's */
   int32_t round_trips;                                /* to memory, that it waits for */
   bool staggered;
   int32_t output_registers, merging_waves;

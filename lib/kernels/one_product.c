@@ -1,5 +1,6 @@
-/* Each step's matrix instructions hide the reads of the next step's fragments. A tile's last step
- * has read all that it needs, so it starts with the barrier, and hides the buffer's refill too. */
+/* Each round's matrix instructions hide the reads of the next round's fragments. A tile's last
+ * round has read all that it needs, so it starts with the barrier, and hides the buffer's refill
+ * too. */
 #include "kernels/one_product.h"
 
 #include "kernels/activation.h"
@@ -76,45 +77,54 @@ static void address_tile(Kernel *k, Inputs *in, Value tile) {
     in->addresses[i] = read_address(k, &in->feeds[i], tile);
 }
 
-/* The factors of one step, by side and block. */
+/* The factors of one round, by side, then by step and block. */
 typedef struct {
-  int32_t blocks[2];
+  int32_t steps, blocks[2];
   Factor factors[2][MAX_ROWS];
-} Step;
+} Round;
 
-static Step read_step(Kernel *k, const Inputs *in, int32_t step) {
-  Step read = {0};
-  for (int32_t side = FED; side >= HELD; side--) {
-    const Feed *feed = &in->feeds[side];
-    read.blocks[side] = blocks_in(&k->geometry, feed->spec.wave_tile[OUTER]);
-    for (int32_t i = 0; i < read.blocks[side]; i++) {
-      Factor *factor = &read.factors[side][i];
+static Round read_round(Kernel *k, const Inputs *in, int32_t first_step) {
+  Round read = {in->tiling->round_steps};
+  for (int32_t step = 0; step < read.steps; step++)
+    for (int32_t side = FED; side >= HELD; side--) {
+      const Feed *feed = &in->feeds[side];
       const int32_t scales = HELD_SCALES + side, scaled = scales < in->tiling->feed_count;
-      if (scaled)
-        factor->scale = read_scale(k, &in->feeds[scales], in->addresses[scales], i, step);
-      factor->fragment = read_fragment(k, feed, in->addresses[side], i, step);
-      spend_vector(k, fragment_reads(&k->geometry, &feed->spec) + scaled);
+      read.blocks[side] = blocks_in(&k->geometry, feed->spec.wave_tile[OUTER]);
+      for (int32_t i = 0; i < read.blocks[side]; i++) {
+        Factor *factor = &read.factors[side][step * read.blocks[side] + i];
+        if (scaled)
+          factor->scale =
+              read_scale(k, &in->feeds[scales], in->addresses[scales], i, first_step + step);
+        factor->fragment = read_fragment(k, feed, in->addresses[side], i, first_step + step);
+        spend_vector(k, fragment_reads(&k->geometry, &feed->spec) + scaled);
+      }
     }
-  }
   return read;
 }
 
-static void multiply_step(Kernel *k, const Step *step, Tile *out) {
-  for (int32_t row = 0; row < out->rows; row++)
-    for (int32_t column = 0; column < out->columns; column++) {
-      Value *sum = &CELL(out, row, column);
-      *sum = multiply_fragments(k, step->factors[FED][column], step->factors[HELD][row], *sum);
-      end_piece(k, matrix_shadow(&k->geometry));
-    }
+static void multiply_round(Kernel *k, const Round *round, Tile *out) {
+  for (int32_t step = 0; step < round->steps; step++)
+    for (int32_t row = 0; row < out->rows; row++)
+      for (int32_t column = 0; column < out->columns; column++) {
+        Value *sum = &CELL(out, row, column);
+        *sum = multiply_fragments(k, round->factors[FED][step * out->columns + column],
+                                  round->factors[HELD][step * out->rows + row], *sum);
+        end_piece(k, matrix_shadow(&k->geometry));
+      }
 }
 
-/* `current` holds the tile's first step, and is left holding the next tile's. */
-static void multiply_tile(Kernel *k, Inputs *in, Value tile, Step *current, Tile *out) {
+/* `current` holds the tile's first round, and is left holding the next tile's if there is one. */
+static void multiply_tile(Kernel *k, Inputs *in, Value tile, bool has_next, Round *current,
+                          Tile *out) {
   const FeedSpec *spec = &in->tiling->feeds[HELD];
   const int32_t steps = steps_in(&k->geometry, spec->tile[DEPTH]);
   const Value refill = add(k->b, tile, spec->buffers);
-  for (int32_t step = 0; step < steps; step++) {
-    const bool last = step + 1 == steps;
+  for (int32_t step = 0; step < steps; step += current->steps) {
+    const bool last = step + current->steps == steps;
+    if (last && !has_next) {
+      multiply_round(k, current, out);
+      return;
+    }
     if (last)
       settle_and_barrier(k, max_i32(spec->buffers - 2, 0) * in->tile_copies);
     if (last && spec->buffers == 1) {
@@ -125,12 +135,12 @@ static void multiply_tile(Kernel *k, Inputs *in, Value tile, Step *current, Tile
     begin_stream(k, &fill);
     if (last)
       address_tile(k, in, add(k->b, tile, 1));
-    const Step next = read_step(k, in, last ? 0 : step + 1);
+    const Round next = read_round(k, in, last ? 0 : step + current->steps);
     if (last && spec->buffers > 1)
       copy_inputs(k, in, refill);
     end_stream(k);
     begin_stream(k, &product);
-    multiply_step(k, current, out);
+    multiply_round(k, current, out);
     end_stream(k);
     weave(k, &product, &fill);
     *current = next;
@@ -147,23 +157,25 @@ static Tile multiply_inputs(Kernel *k, Inputs *in, Value depth) {
   }
   address_tile(k, in, tile);
   settle_and_barrier(k, (spec->buffers - 1) * in->tile_copies);
-  Step step = read_step(k, in, 0);
-  Tile out = zero_tile(k, step.blocks[HELD], step.blocks[FED]);
+  Round round = read_round(k, in, 0);
+  Tile out = zero_tile(k, round.blocks[HELD], round.blocks[FED]);
 
   Variables carried = {0};
   carry(&carried, &tile, 1);
   carry(&carried, in->addresses, in->tiling->feed_count);
   CARRY_CELLS(&carried, &out);
   for (int32_t side = HELD; side <= FED; side++)
-    for (Factor *factor = step.factors[side]; factor < step.factors[side] + step.blocks[side];
-         factor++) {
+    for (Factor *factor = round.factors[side];
+         factor < round.factors[side] + round.steps * round.blocks[side]; factor++) {
       carry(&carried, &factor->fragment, 1);
       carry(&carried, &factor->scale, is_present(factor->scale));
     }
-  const Scope loop = begin_loop(b, constant(b, b->i1, true), &carried);
-  multiply_tile(k, in, tile, &step, &out);
+  const Value last = quotient(b, sub(b, maximum(b, depth, 1), 1), spec->tile[DEPTH]);
+  const Scope loop = begin_loop(b, less(b, tile, last), &carried);
+  multiply_tile(k, in, tile, true, &round, &out);
   tile = add(b, tile, 1);
-  end_loop(b, &loop, less(b, mul(b, tile, spec->tile[DEPTH]), depth));
+  end_loop(b, &loop, less(b, tile, last));
+  multiply_tile(k, in, tile, false, &round, &out);
   settle_and_barrier(k, 0);
   return out;
 }

@@ -28,6 +28,7 @@ typedef struct {
   int32_t tiles[2];   /* along the held side's outer axis, and the fed side's */
   int32_t band_tiles; /* of rows, that neighbouring workgroups share their columns among */
   int32_t chiplets;
+  int32_t round_steps; /* that a wave reads at once */
   bool stores_by_lines;
   Combine combine;
 } ProductTiling;

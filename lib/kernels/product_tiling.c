@@ -4,7 +4,14 @@
 
 #include <math.h>
 
-enum { MAX_EXTENT_LOG2 = 30, MAX_ROW_LOG2 = 20, MAX_BUFFERS = 4, LOOSE_REGISTERS = 12 };
+enum {
+  MAX_EXTENT_LOG2 = 30,
+  MAX_ROW_LOG2 = 20,
+  MAX_BUFFERS = 4,
+  LOOSE_REGISTERS = 12,
+  MAX_ROUND_FRAGMENTS = 12,
+  ROUND_CYCLES = 128
+};
 
 WfStatus check_product_limits(Context *cx, const Product *product) {
   const Matrix *const sides[] = {&product->a, &product->b};
@@ -58,11 +65,19 @@ static int32_t output_registers(const ProductTiling *t) {
   return wave_blocks(t, HELD) * wave_blocks(t, FED) * block_items(&t->kernel.geometry);
 }
 
-/* A wave holds the fragments of two steps. */
+/* A wave holds the fragments of two rounds. A small wave tile takes several steps in a round, or it
+ * would do little but wait for LDS. */
 static WfStatus arrange_registers(Context *cx, ProductTiling *t) {
   const int32_t blocks = wave_blocks(t, HELD) + wave_blocks(t, FED);
   const int32_t step = blocks * (FRAGMENT_REGISTERS + (t->feed_count > HELD_SCALES));
-  t->kernel.registers = output_registers(t) + 2 * step + LOOSE_REGISTERS;
+  const int32_t steps = steps_in(&t->kernel.geometry, t->feeds[HELD].tile[DEPTH]);
+  t->round_steps = 1;
+  while (steps % (2 * t->round_steps) == 0 && 2 * t->round_steps * blocks <= MAX_ROUND_FRAGMENTS &&
+         t->round_steps * wave_blocks(t, HELD) * wave_blocks(t, FED) *
+                 step_cycles(&t->kernel.geometry) <
+             ROUND_CYCLES)
+    t->round_steps *= 2;
+  t->kernel.registers = output_registers(t) + 2 * t->round_steps * step + LOOSE_REGISTERS;
   for (int32_t i = 0; i < t->feed_count; i++)
     t->kernel.registers += 1 + feed_shape(&t->kernel.geometry, &t->feeds[i]).registers;
   if (max_i32(wave_blocks(t, HELD), wave_blocks(t, FED)) > MAX_ROWS)
@@ -93,9 +108,10 @@ static WfStatus arrange_lds(Context *cx, const Job *job, const Cut *cut, Product
     t->kernel.lds_bytes += buffers * feed_shape(g, &t->feeds[i]).buffer_bytes;
   }
   const DType stored = t->combine.splits > 1 ? sum_type(g) : t->product.out_type;
-  t->stores_by_lines = can_move_by_lines(stored, t->combine.columns) &&
-                       (cut->output_swizzle == 1 ||
-                        (cut->output_swizzle == 2 && staging_bytes(g) <= t->kernel.lds_bytes));
+  t->stores_by_lines =
+      can_move_by_lines(stored, t->combine.columns) &&
+      (cut->output_swizzle == 1 || (cut->output_swizzle == 2 && !is_thin(&t->feeds[HELD]) &&
+                                    staging_bytes(g) <= t->kernel.lds_bytes));
   if (t->stores_by_lines)
     t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, staging_bytes(g));
   return check_lds(cx, job, &t->kernel);

@@ -48,10 +48,15 @@ static int32_t copy_instructions(const FeedSpec *spec, const FeedShape *shape) {
 
 FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
   const Axis contiguous = spec->matrix.contiguous;
-  const int32_t rows = spec->tile[other_axis(contiguous)];
+  const bool thin = is_thin(spec);
+  const int32_t rows = thin ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
   const int32_t row_bytes = ceil_div(spec->tile[contiguous] * dtype_bits(spec->matrix.type), 8);
-  FeedShape shape = {spec->of_scales ? compact_layout(rows, row_bytes)
-                                     : banded_layout(rows, row_bytes, chunk_padding(g, spec)),
+  const int32_t fragment_row_bytes = lane_groups(g) * FRAGMENT_BYTES;
+  FeedShape shape = {spec->of_scales || thin
+                         ? compact_layout(rows, spec->of_scales
+                                                    ? row_bytes
+                                                    : round_up(row_bytes, fragment_row_bytes))
+                         : banded_layout(rows, row_bytes, chunk_padding(g, spec)),
                      .direct = moves_in_pieces_of(spec, WORD_BYTES)};
   const bool wide = !spec->of_scales && moves_in_pieces_of(spec, FRAGMENT_BYTES);
   shape.lane_bytes = wide ? FRAGMENT_BYTES : WORD_BYTES;
@@ -60,7 +65,8 @@ FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
   shape.copies = ceil_div(shape.layout.bytes, round_bytes);
   shape.buffer_bytes = ceil_div(shape.copies * round_bytes, CHUNK_BYTES) * shape.layout.chunk_pitch;
   const int32_t wave_outer = spec->wave_tile[OUTER];
-  shape.blocks_apart = wave_outer < spec->tile[OUTER] && wave_outer & (wave_outer - 1);
+  shape.blocks_apart = thin ? wave_outer > g->matrix->size
+                            : wave_outer < spec->tile[OUTER] && wave_outer & (wave_outer - 1);
   shape.registers = 1 + (shape.blocks_apart ? blocks_in(g, wave_outer) : 0) +
                     (holds_offsets(spec, &shape) ? shape.copies
                      : shape.direct              ? 4

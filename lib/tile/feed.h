@@ -37,6 +37,12 @@ typedef struct {
   bool of_scales; /* a few bytes a row, which are read one at a time */
 } FeedSpec;
 
+/* So few rows that LDS holds only those. The lanes of the others read the last one. */
+static inline bool is_thin(const FeedSpec *spec) {
+  const Matrix *matrix = &spec->matrix;
+  return matrix->extent[OUTER] <= 4 && matrix->contiguous == DEPTH && spec->moving == DEPTH;
+}
+
 typedef struct {
   LdsLayout layout;
   int32_t lane_bytes;   /* that a lane moves in one copy */

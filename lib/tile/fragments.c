@@ -51,6 +51,8 @@ Value first_read_offset(Kernel *k, const Feed *feed, int32_t block) {
     outer = scale_add(b, outer, TRANSPOSED_LANES, mul(b, piece, width));
   }
   outer = add(b, add(b, outer, feed->view.wave_start[OUTER]), block * k->geometry.matrix->size);
+  if (is_thin(spec))
+    outer = minimum(b, outer, spec->matrix.extent[OUTER] - 1);
   depth = add(b, depth, feed->view.wave_start[DEPTH]);
   const bool by_depth = spec->matrix.contiguous == DEPTH;
   const Value byte =
