@@ -133,7 +133,7 @@ void add_workload(const Job *job, const Workload *w, Resources *resources) {
   const double memory =
       w->bytes / fmin(bandwidth, fmin(workgroups, job_compute_units(job)) * MEMORY_TO_UNIT *
                                      w->fetched_bytes / w->line_bytes) +
-      ends;
+      ends + step_time(w, 1);
   const double combining =
       w->partial_bytes > 0 ? LAUNCH + COMBINE + 2 * w->partial_bytes / bandwidth : 0;
   /* The small share of the smaller figure breaks ties. */

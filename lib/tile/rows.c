@@ -151,6 +151,9 @@ void store_tile(Kernel *k, const RowView *view, const Tile *tile) {
   const int32_t width = access_width(view, run), spread = (lane_groups(&k->geometry) - 1) * run;
   const Value lane_column = scale_add(b, k->lane_group, run, view->first_column);
   const Value lane_row = recomputed(k, k->lane_row);
+  /* Or LLVM may sink a matrix instruction, which needs every lane, into the branches below. */
+  for (int32_t i = 0; i < items.rows * items.columns; i += block_items(&k->geometry))
+    anchor(k, items.at[i]);
   for (int32_t i = 0; i < items.rows; i++) {
     const Value row = own_row(k, lane_row, i);
     const Scope existing = begin_if(b, row_exists(b, &view->rows, row), OFTEN, NULL);
