@@ -1,10 +1,8 @@
 /* Flags of rocmlir-gen, and planned ones of ours, that are refused by name. */
 
 static const RefusedFlags refused_flags[] = {
-    {"no run-time positions yet",
-     "current_seq_len last_valid_kv_index prefix_offset sliding_window_look_back"},
     {"this attention feature is not built yet",
-     "softmax_dtype softcap with-sinks with-alibi layout page_size num_pages varlen"},
+     "softcap with-sinks with-alibi layout page_size num_pages varlen"},
     {"conv_gemm's output is always [pixels, gemmO], or its transpose", "out_layout"},
     {"wavefuse-run takes the place of a host harness",
      "ph host-harness pr print-results pi print-inputs pvr prc cpu-kernels kernel-repeats "

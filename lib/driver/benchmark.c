@@ -52,7 +52,7 @@ WfStatus measure_program(Context *cx, const Program *program, const Repetition *
                          Samples *samples) {
   Bench bench = {.plan = &program->plan};
   HostBuffers buffers = {0};
-  TRY(prepare_buffers(cx, &bench.plan->tensors, &(TensorPaths){0}, &program->harness, &buffers));
+  TRY(prepare_buffers(cx, program, &(TensorPaths){0}, &buffers));
   TRY(open_runtime(cx, DEVICE_HIP, &(DeviceOptions){bench.plan->arch}, &bench.runtime));
   WfStatus status =
       place_plan(cx, &bench.runtime, program->code_object, bench.plan, &buffers, bench.addresses);

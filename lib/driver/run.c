@@ -55,12 +55,12 @@ WfStatus run_program(Context *cx, const Program *program, const RunOptions *opti
   TRY(bind_tensor_paths(cx, tensors, ROLE_OUT, &options->outputs, &paths));
   const bool wants_gpu = options->device == DEVICE_HIP || options->device == DEVICE_CUDA;
   if (options->study == STUDY_NOTHING || options->outputs.count || harness->verify || wants_gpu) {
-    TRY(prepare_buffers(cx, tensors, &paths, harness, &result->buffers));
+    TRY(prepare_buffers(cx, program, &paths, &result->buffers));
     TRY(run_whole(cx, program, options->device, result));
     TRY(save_outputs(cx, tensors, &paths, &result->buffers));
   }
   Contents contents[MAX_TENSORS] = {0};
   if (options->study == STUDY_TIMING)
-    TRY(prepare_sparse_inputs(cx, tensors, &paths, harness, &result->buffers, contents));
+    TRY(prepare_sparse_inputs(cx, program, &paths, &result->buffers, contents));
   return options->study == STUDY_NOTHING ? WF_OK : study(cx, program, options, contents, result);
 }

@@ -108,6 +108,16 @@ static Line draw_layout(Dice *dice, const Field *field) {
   return layout;
 }
 
+/* A value for each batch entry: some distance, or anything up to it. */
+static Line draw_list(Dice *dice, const Field *field, const Problem *problem) {
+  const int32_t largest = draw_distance(dice, field, problem);
+  Line list = {""};
+  for (int32_t i = 0; i < problem->batch; i++)
+    APPEND(list.text, "%s%d", i ? "," : "",
+           largest < 1 || one_in(dice, 2) ? largest : below(dice, largest));
+  return list;
+}
+
 static Line draw_value(Dice *dice, const Field *field, const Problem *problem) {
   static const char *const reals[] = {"auto", "auto", "0.125", "0.5", "0", "-0.25", "3"};
   static const char *const operand_types[] = {
@@ -126,6 +136,8 @@ static Line draw_value(Dice *dice, const Field *field, const Problem *problem) {
     return format_line("%s", dtype_name((DType)(1 + below(dice, DTYPE_COUNT - 1))));
   case FIELD_DTYPES:
     return format_line("%s", PICK(dice, operand_types));
+  case FIELD_LIST:
+    return draw_list(dice, field, problem);
   case FIELD_TEXT:
   case FIELD_TEXTS:
     break;

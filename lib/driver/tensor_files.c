@@ -53,7 +53,7 @@ static WfStatus read_input(Context *cx, const char *path, const Tensor *tensor, 
 }
 
 static WfStatus prepare_buffer(Context *cx, const Tensor *tensor, const char *path,
-                               const Harness *harness, void **data) {
+                               const Program *program, void **data) {
   *data = allocate(cx, tensor_bytes(tensor), 1);
   if (!*data)
     return WF_SYSTEM;
@@ -61,30 +61,40 @@ static WfStatus prepare_buffer(Context *cx, const Tensor *tensor, const char *pa
     return WF_OK;
   if (path)
     return read_input(cx, path, tensor, *data);
+  if (fill_run_time_values(&program->problem, tensor, *data))
+    return WF_OK;
   Contents contents;
-  TRY(generate_input(cx, harness, tensor, &contents));
+  TRY(generate_input(cx, &program->harness, tensor, &contents));
   contents.fill(contents.state, 0, tensor_bytes(tensor), *data);
   return WF_OK;
 }
 
-WfStatus prepare_buffers(Context *cx, const Tensors *tensors, const TensorPaths *paths,
-                         const Harness *harness, HostBuffers *buffers) {
+WfStatus prepare_buffers(Context *cx, const Program *program, const TensorPaths *paths,
+                         HostBuffers *buffers) {
+  const Tensors *tensors = &program->plan.tensors;
   TRY(check_host_memory(cx, tensors));
   for (int32_t i = 0; i < tensors->count; i++)
     if (tensors->items[i].role != ROLE_SCRATCH)
-      TRY(prepare_buffer(cx, &tensors->items[i], paths->items[i], harness, &buffers->items[i]));
+      TRY(prepare_buffer(cx, &tensors->items[i], paths->items[i], program, &buffers->items[i]));
+  if (!program->harness.verify || !program->problem.attention.with_position)
+    return WF_OK;
+  const int32_t *positions = buffers->items[find_tensor(tensors, "current_seq_len")];
+  for (int32_t i = 0; i < tensors->count; i++)
+    if (!paths->items[i])
+      spoil_unused_cache(&program->problem, positions, &tensors->items[i], buffers->items[i]);
   return WF_OK;
 }
 
-WfStatus prepare_sparse_inputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
-                               const Harness *harness, HostBuffers *buffers, Contents *contents) {
+WfStatus prepare_sparse_inputs(Context *cx, const Program *program, const TensorPaths *paths,
+                               HostBuffers *buffers, Contents *contents) {
   enum { LARGE_BYTES = 4 << 20 };
+  const Tensors *tensors = &program->plan.tensors;
   for (int32_t i = 0; i < tensors->count; i++) {
     const Tensor *tensor = &tensors->items[i];
     if (tensor->role == ROLE_IN && !buffers->items[i])
-      TRY(paths->items[i] || tensor_bytes(tensor) < LARGE_BYTES
-              ? prepare_buffer(cx, tensor, paths->items[i], harness, &buffers->items[i])
-              : generate_input(cx, harness, tensor, &contents[i]));
+      TRY(paths->items[i] || tensor_bytes(tensor) < LARGE_BYTES || tensor->dtype == DTYPE_I32
+              ? prepare_buffer(cx, tensor, paths->items[i], program, &buffers->items[i])
+              : generate_input(cx, &program->harness, tensor, &contents[i]));
   }
   return WF_OK;
 }

@@ -2,8 +2,7 @@
 #ifndef WAVEFUSE_DRIVER_TENSOR_FILES_H
 #define WAVEFUSE_DRIVER_TENSOR_FILES_H
 
-#include "driver/harness.h"
-#include "runtime/runtime.h"
+#include "driver/run.h"
 
 /* A path for each of a plan's tensors, by index; null where none was given. */
 typedef struct {
@@ -14,14 +13,15 @@ typedef struct {
 WfStatus bind_tensor_paths(Context *cx, const Tensors *tensors, Role role, const Texts *bindings,
                            TensorPaths *paths);
 
-/* Allocates the inputs and outputs, and fills the inputs. */
-WfStatus prepare_buffers(Context *cx, const Tensors *tensors, const TensorPaths *paths,
-                         const Harness *harness, HostBuffers *buffers);
+/* Allocates the inputs and outputs, and fills the inputs. For a check, a generated cache holds NaN
+ * past its position. */
+WfStatus prepare_buffers(Context *cx, const Program *program, const TensorPaths *paths,
+                         HostBuffers *buffers);
 
 /* For a profile, which touches little of a large tensor: an input that is large and generated gets
  * `contents`, which is by tensor, in place of a buffer. Inputs that have a buffer keep it. */
-WfStatus prepare_sparse_inputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
-                               const Harness *harness, HostBuffers *buffers, Contents *contents);
+WfStatus prepare_sparse_inputs(Context *cx, const Program *program, const TensorPaths *paths,
+                               HostBuffers *buffers, Contents *contents);
 
 WfStatus save_outputs(Context *cx, const Tensors *tensors, const TensorPaths *paths,
                       const HostBuffers *buffers);

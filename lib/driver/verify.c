@@ -64,7 +64,7 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
                      const void *stored, const double *exact) {
   const Errors e = measure_errors(tensor, stored, exact, harness->absolute_threshold);
   const bool is_lse = same_text(tensor->name, "lse");
-  const DType type = is_lse ? problem->type : tensor->dtype;
+  const DType type = is_lse ? value_type(problem) : tensor->dtype;
   const double count = (double)tensor_elements(tensor);
   double norm = sqrt(e.excess.squares), largest = e.excess.largest;
   double norm_limit =
@@ -95,6 +95,17 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
                   tensor->name, e.worst, got, exact[e.worst])};
 }
 
+/* rocMLIR prints one line for a split result. Ours shows the figures of the part that failed. */
+static void merge_verdicts(Verdicts *verdicts) {
+  const Verdict lse = verdicts->items[0], out = verdicts->items[1];
+  Verdict *merged = &verdicts->items[0];
+  *merged = lse.norm && lse.largest && lse.relative ? out : lse;
+  merged->norm = lse.norm && out.norm;
+  merged->largest = lse.largest && out.largest;
+  merged->relative = lse.relative && out.relative;
+  verdicts->count = 1;
+}
+
 WfStatus verify_outputs(Context *cx, const Problem *problem, const Harness *harness,
                         const HostBuffers *buffers, Verdicts *verdicts) {
   Arch arch;
@@ -106,5 +117,7 @@ WfStatus verify_outputs(Context *cx, const Problem *problem, const Harness *harn
   for (int32_t i = tensors.count - 1; i >= 0 && tensors.items[i].role == ROLE_OUT; i--)
     verdicts->items[verdicts->count++] =
         judge(problem, harness, &tensors.items[i], buffers->items[i], reference.outputs[i]);
+  if (problem->attention.split_kv > 1)
+    merge_verdicts(verdicts);
   return WF_OK;
 }

@@ -128,6 +128,12 @@ Value narrow(Builder *b, Value x, DType dtype) {
               is_vector ? vector_type(element, vector_length(x)) : element, VALUES(x));
 }
 
+Value to_real(Builder *b, Value x) {
+  if (mlirTypeEqual(type_of(x), b->f32))
+    return x;
+  return emit(b, mlirTypeIsAInteger(type_of(x)) ? "llvm.sitofp" : "llvm.fpext", b->f32, VALUES(x));
+}
+
 int32_t vector_length(Value vector) {
   return (int32_t)mlirShapedTypeGetDimSize(type_of(vector), 0);
 }

@@ -75,6 +75,9 @@ Value widen(Builder *b, Value x);             /* to i64 */
 /* An f32 rounded to the type, or an i32 wrapped to it; or a vector of either. */
 Value narrow(Builder *b, Value x, DType dtype);
 
+/* A float, or a signed integer, as an f32. */
+Value to_real(Builder *b, Value x);
+
 int32_t vector_length(Value vector);
 Value vector_item(Builder *b, Value vector, int32_t index);
 Value make_vector(Builder *b, Values items);

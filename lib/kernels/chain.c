@@ -75,6 +75,7 @@ static WfStatus tile_chain(Context *cx, const Job *job, Chain *chain, Resources 
                                products[1].b,
                                job->problem->trans_out,
                                .group = 1,
+                               .parts = 1,
                                .keys_per_row = b->extent[OUTER],
                                .keys_spanned = b->extent[OUTER],
                                .item_cycles = activation_cycles(design, products[0].activation) +

@@ -7,6 +7,7 @@
 
 #include "kernels/activation.h"
 #include "kernels/budget.h"
+#include "kernels/scores.h"
 #include "kernels/softmax.h"
 #include "tile/lanes.h"
 
@@ -64,7 +65,8 @@ void plan_combine(const Job *job, const Combine *c, Plan *plan) {
     return;
   pass_tensor(plan, launch, PARTIAL_SOFTMAX);
   pass_tensor(plan, launch, "lse");
-  pass_real(launch, (float)job->problem->attention.softmax_scale);
+  pass_real(launch,
+            scores_are_adjusted(job->problem) ? 1 : (float)job->problem->attention.softmax_scale);
 }
 
 static Value element_address(Kernel *k, const char *name, Value row, int64_t row_length,

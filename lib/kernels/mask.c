@@ -6,10 +6,9 @@
 #include <math.h>
 
 Band attention_band(const Attention *a) {
-  const bool causal = a->mask == MASK_TOP_LEFT_CAUSAL || a->mask == MASK_BOTTOM_RIGHT_CAUSAL;
   const int64_t diagonal = a->mask == MASK_TOP_LEFT_CAUSAL ? 0 : a->seq_k - a->seq_q;
-  const int64_t right = a->window_right != NOT_GIVEN ? a->window_right : causal ? 0 : NO_BOUND;
-  Band band = {.keys = a->seq_k};
+  const int64_t right = a->window_right != NOT_GIVEN ? a->window_right : default_window_right(a);
+  Band band;
   band.has_first = a->window_left != NO_BOUND && a->seq_q - 1 + diagonal - a->window_left > 0;
   band.has_last = right != NO_BOUND && diagonal + right < a->seq_k - 1;
   band.first_offset = band.has_first ? (int32_t)(diagonal - a->window_left) : -a->seq_q;
@@ -17,28 +16,78 @@ Band attention_band(const Attention *a) {
   return band;
 }
 
-int32_t visible_keys(const Band *band, int32_t position) {
-  const int32_t end = min_i32(position + band->last_offset + 1, band->keys);
-  return max_i32(end - max_i32(position + band->first_offset, 0), 0);
+bool hides_keys(const Attention *a) {
+  const Band band = attention_band(a);
+  return band.has_first || band.has_last || a->with_position || a->with_prefix;
 }
 
-Range keys_seen(Kernel *k, const Band *band, Value first, Value last, int32_t alignment) {
+int32_t visible_keys(const Attention *a, int32_t position) {
+  Band band = attention_band(a);
+  if (a->with_prefix) /* most often it puts the last row on the last key */
+    band.last_offset = min_i32(band.last_offset, max_i32(a->seq_k - a->seq_q, 0));
+  const int32_t oldest = a->sliding_window ? max_i32(a->seq_k - 1 - a->sliding_window, 0) : 0;
+  const int32_t end = min_i32(position + band.last_offset + 1, a->seq_k);
+  return max_i32(end - max_i32(position + band.first_offset, oldest), 0);
+}
+
+/* Either may be absent. */
+static Value tighter(Builder *b, BinaryOp op, Value x, Value y) {
+  return !is_present(x) ? y : !is_present(y) ? x : binary(b, op, x, y);
+}
+
+static Value clamped_element(Kernel *k, const char *tensor, Value entry, int32_t least,
+                             int32_t most) {
+  return as_scalar(k, minimum(k->b, maximum(k->b, tensor_element(k, tensor, entry), least), most));
+}
+
+Bounds entry_bounds(Kernel *k, const Attention *a, Value entry) {
   Builder *b = k->b;
-  Value begin = int32(b, 0), end = int32(b, band->keys);
-  if (band->has_first)
-    begin = bit_and(b, maximum(b, add(b, first, band->first_offset), 0), -alignment);
-  if (band->has_last)
-    end = minimum(b, add(b, last, band->last_offset + 1), end);
-  const Range range = {begin, maximum(b, sub(b, end, begin), 0)};
-  return band->has_first || band->has_last ? scalar_range(k, range) : range;
+  const Band band = attention_band(a);
+  const Value last_key = a->with_position
+                             ? clamped_element(k, "current_seq_len", entry, -1, a->seq_k - 1)
+                             : int32(b, a->seq_k - 1);
+  const Value shift =
+      a->mask == MASK_TOP_LEFT_CAUSAL ? int32(b, 0) : sub(b, last_key, a->seq_k - 1);
+  Bounds bounds = {.end_key = add(b, last_key, 1)};
+  if (band.has_first)
+    bounds.first_offset = add(b, shift, band.first_offset);
+  if (band.has_last)
+    bounds.last_offset = add(b, shift, band.last_offset);
+  if (a->with_prefix)
+    bounds.last_offset = tighter(b, MINIMUM, bounds.last_offset,
+                                 clamped_element(k, "prefix_offset", entry, -a->seq_q, a->seq_k));
+  if (a->sliding_window)
+    bounds.first_key = sub(b, last_key, a->sliding_window);
+  return bounds;
+}
+
+/* Absent if every position sees from the start. It may be negative. */
+static Value first_seen(Builder *b, const Bounds *bounds, Value position) {
+  if (!is_present(bounds->first_offset))
+    return bounds->first_key;
+  return tighter(b, MAXIMUM, add(b, position, bounds->first_offset), bounds->first_key);
+}
+
+static bool bounds_first(const Bounds *bounds) {
+  return is_present(bounds->first_offset) || is_present(bounds->first_key);
+}
+
+Range keys_seen(Kernel *k, const Bounds *bounds, Value first, Value last, int32_t alignment) {
+  Builder *b = k->b;
+  Value begin = int32(b, 0), end = bounds->end_key;
+  if (bounds_first(bounds))
+    begin = bit_and(b, maximum(b, first_seen(b, bounds, first), 0), -alignment);
+  if (is_present(bounds->last_offset))
+    end = minimum(b, add(b, last, add(b, bounds->last_offset, 1)), end);
+  return (Range){begin, maximum(b, sub(b, end, begin), 0)};
 }
 
 /* The last key that a position sees if `side` is GREATER, else the first. */
 static Value edge(Builder *b, const WaveMask *mask, BinaryOp side, Value position) {
   if (side == LESS)
-    return add(b, position, mask->band.first_offset);
-  const Value last = sub(b, mask->end, 1);
-  return mask->band.has_last ? minimum(b, add(b, position, mask->band.last_offset), last) : last;
+    return first_seen(b, &mask->bounds, position);
+  const Value last = sub(b, mask->end, 1), offset = mask->bounds.last_offset;
+  return is_present(offset) ? minimum(b, add(b, position, offset), last) : last;
 }
 
 static void hide_in_block(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scores,
@@ -79,8 +128,8 @@ static void hide_side(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scor
 }
 
 void hide_keys(Kernel *k, const WaveMask *mask, Tile *scores, Value first_key) {
-  if (mask->band.has_first)
+  if (bounds_first(&mask->bounds))
     hide_side(k, mask, LESS, scores, first_key);
-  if (mask->band.has_last || mask->band.has_first || mask->ragged)
+  if (mask->ragged)
     hide_side(k, mask, GREATER, scores, first_key);
 }

@@ -1,29 +1,40 @@
-/* The query at position i sees key j iff i + first_offset <= j <= i + last_offset. */
+/* The query at position i sees key j iff i + first_offset <= j <= i + last_offset, and j is one of
+ * the batch entry's keys: not past its cache position, nor before its sliding window. */
 #ifndef WAVEFUSE_KERNELS_MASK_H
 #define WAVEFUSE_KERNELS_MASK_H
 
 #include "problem/problem.h"
 #include "tile/range.h"
 
-/* A bound that could hide no key is left out. */
+/* The bounds as they are for a full cache. One that could hide no key is left out. */
 typedef struct {
   bool has_first, has_last;
   int32_t first_offset, last_offset;
-  int32_t keys;
 } Band;
 
 Band attention_band(const Attention *attention);
 
-/* How many keys the query at this position sees. */
-int32_t visible_keys(const Band *band, int32_t position);
+/* Whether some row may not see some key. */
+bool hides_keys(const Attention *attention);
 
-/* The keys that any position from `first` to `last` sees. It starts at a multiple of `alignment`.
- */
-Range keys_seen(Kernel *k, const Band *band, Value first, Value last, int32_t alignment);
+/* How many keys the query at this position sees, if the cache is full. */
+int32_t visible_keys(const Attention *attention, int32_t position);
+
+/* Those of one batch entry. An absent value is no bound. */
+typedef struct {
+  Value first_offset, last_offset;
+  Value first_key, end_key; /* the latter is always present */
+} Bounds;
+
+/* Whatever the run-time values are, they lie within the tensors. */
+Bounds entry_bounds(Kernel *k, const Attention *attention, Value entry);
+
+/* The keys that any position from `first` to `last` sees, from a multiple of `alignment` on. */
+Range keys_seen(Kernel *k, const Bounds *bounds, Value first, Value last, int32_t alignment);
 
 /* What a wave needs in order to hide keys. */
 typedef struct {
-  Band band;
+  Bounds bounds;
   bool ragged;                         /* a tile may reach past the end of the range */
   Value end;                           /* of the range */
   Value first_position, last_position; /* in the wave */

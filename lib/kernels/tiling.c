@@ -13,7 +13,7 @@ static int32_t output_registers(const Tiling *t) {
 }
 
 static int32_t q_fragments(const Tiling *t) {
-  return t->lane_rows * steps_in(&t->kernel.geometry, t->k.tile[DEPTH]);
+  return t->lane_rows * steps_in(&t->scoring, t->k.tile[DEPTH]);
 }
 
 /* The most that are live at once. A step holds one tile's scores and the last one's weights. */
@@ -22,21 +22,24 @@ static int32_t peak_registers(const Tiling *t) {
   const int32_t scores = lane_scores(t), packed = scores * dtype_bytes(t->v.matrix.type) / 4;
   int32_t passing = 2 * scores + packed;
   if (t->staggered) {
-    const int32_t k = feed_fragments(g, &t->k) * FRAGMENT_REGISTERS + t->lane_rows * block_items(g);
+    const int32_t k =
+        feed_fragments(&t->scoring, &t->k) * FRAGMENT_REGISTERS + t->lane_rows * block_items(g);
     const int32_t v = feed_fragments(g, &t->v) * FRAGMENT_REGISTERS + packed;
     passing = max_i32(passing, scores + max_i32(k, v));
   } else {
     passing += (READ_AHEAD + 1) * FRAGMENT_REGISTERS;
   }
   return q_fragments(t) * FRAGMENT_REGISTERS + output_registers(t) + passing +
-         t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS + feed_shape(g, &t->k).registers +
-         feed_shape(g, &t->v).registers;
+         t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS + t->sizes.item_registers +
+         feed_shape(&t->scoring, &t->k).registers + feed_shape(g, &t->v).registers;
 }
 
 static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
   const Cut *cut = &job->config.cuts[0];
   const TwoProducts *s = &t->sizes;
   TRY(choose_geometry(cx, job, cut, s->k.type, s->q.type, &t->kernel));
+  t->scoring = t->kernel.geometry;
+  TRY(choose_geometry(cx, job, cut, s->v.type, s->v.type, &t->kernel));
   const Geometry *g = &t->kernel.geometry;
   t->tile_rows = cut->n_per_block;
   t->lane_rows = blocks_in(g, cut->n_per_wave);
@@ -48,12 +51,15 @@ static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
 
   const int32_t depth = s->k.extent[DEPTH], values = min_i32(cut->m_per_block_g1, t->values);
   const int32_t buffers = is_double_buffered(cut) ? 2 : 1;
-  const int32_t k_run = s->k.contiguous == DEPTH ? fragment_items(g) : g->matrix->run;
+  const int32_t k_run = s->k.contiguous == DEPTH || dtype_bits(s->k.type) == 8
+                            ? fragment_items(&t->scoring)
+                            : g->matrix->run;
   t->k = (FeedSpec){
       s->k,         {cut->m_per_block, depth}, {cut->m_per_wave, depth}, OUTER, buffers, k_run,
       s->is_softmax};
   t->v = (FeedSpec){
       s->v, {values, cut->m_per_block}, {values, cut->m_per_wave}, DEPTH, buffers, g->matrix->run};
+  t->v.ends_anywhere = s->keys_end_anywhere;
   TRY(check_feed(cx, &t->k));
   return check_feed(cx, &t->v);
 }
@@ -76,7 +82,7 @@ static bool has_plain_q(const Tiling *t) {
 static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
   const TwoProducts *s = &t->sizes;
-  const FeedShape k = feed_shape(g, &t->k), v = feed_shape(g, &t->v);
+  const FeedShape k = feed_shape(&t->scoring, &t->k), v = feed_shape(g, &t->v);
   const int32_t buffers = t->k.buffers, swizzle = job->config.cuts[0].output_swizzle;
   t->copies_in_flight = (buffers - 1) * (copies_in_flight(&k) + copies_in_flight(&v));
   t->k_lds_offset = buffers * v.buffer_bytes;
@@ -109,7 +115,7 @@ static WfStatus arrange_grid(Context *cx, const Job *job, Tiling *t) {
   const int64_t cached_heads = job->chip->l2_bytes / (matrix_bytes(&s->k) + matrix_bytes(&s->v));
   t->section_heads = (int32_t)min_i64(job_chiplets(job) * max_i64(cached_heads, 1), s->heads);
   t->combine = (Combine){"out",
-                         s->heads * t->rows,
+                         s->heads * s->parts * t->rows,
                          t->values,
                          t->splits,
                          s->transposed_out ? s->q.extent[OUTER] : 0,
@@ -136,8 +142,9 @@ static void arrange_prefetch(const Job *job, Tiling *t) {
 static Workload workload(const Tiling *t) {
   const TwoProducts *s = &t->sizes;
   const double more_keys = s->keys_per_extra_row * (min_i32(t->tile_rows, t->rows) - 1);
-  const double keys_per_step = (double)t->k.tile[OUTER] * t->splits, heads = (double)s->heads;
-  const double outputs = heads * t->rows * t->values;
+  const double keys_per_step = (double)t->k.tile[OUTER] * t->splits * s->parts,
+               heads = (double)s->heads;
+  const double outputs = heads * s->parts * t->rows * t->values;
   const bool narrow_q =
       !has_plain_q(t) && (!s->q.gather.bytes || gather_run(&s->q.gather, s->q.type) == 1);
   Workload work = {
@@ -146,6 +153,7 @@ static Workload workload(const Tiling *t) {
       .longest_steps = ceil(fmin(s->keys_spanned + more_keys, t->keys) / keys_per_step),
       .matrix_cycles = product_cycles(t, &t->k) + product_cycles(t, &t->v),
       .vector_cycles = lane_scores(t) * s->item_cycles,
+      .round_trips = s->item_loads * t->lane_rows,
       .staggered = t->staggered,
       .output_registers = output_registers(t),
       .merging_waves = t->key_waves,

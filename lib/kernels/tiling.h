@@ -19,11 +19,16 @@ typedef struct {
   double keys_per_extra_row; /* that each further row of a tile adds */
   bool later_rows_longer;    /* then they go first, so that the grid ends with short workgroups */
   int32_t item_cycles;       /* of vector work for each score */
+  int32_t item_registers;    /* that f holds beyond a softmax's */
+  int32_t item_loads;        /* tensors that f reads an element of for each score */
+  bool keys_end_anywhere;    /* a workgroup's keys need not be whole tiles, or reach the last */
+  int32_t parts;             /* results for each matrix of Q, each from some of the keys */
 } TwoProducts;
 
 typedef struct {
   TwoProducts sizes;
   KernelSpec kernel;
+  Geometry scoring; /* that of Q.K^T; the kernel's is that of the product with V */
   FeedSpec k, v;
   int32_t rows, keys, values;   /* of a head */
   int32_t tile_rows, lane_rows; /* of a workgroup; of a lane */
@@ -52,12 +57,12 @@ WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Ti
 Launch *plan_two_products(const Job *job, const Tiling *tiling, const char *name, Plan *plan);
 
 static inline int64_t workgroup_count(const Tiling *t) {
-  return t->sizes.heads * t->row_tiles * t->value_tiles * t->splits;
+  return t->sizes.heads * t->row_tiles * t->value_tiles * t->splits * t->sizes.parts;
 }
 
 /* Cycles that a wave's product with one tile of the feed holds the matrix pipe. */
 static inline int32_t product_cycles(const Tiling *t, const FeedSpec *feed) {
-  const Geometry *g = &t->kernel.geometry;
+  const Geometry *g = feed == &t->k ? &t->scoring : &t->kernel.geometry;
   return t->lane_rows * feed_fragments(g, feed) * step_cycles(g);
 }
 

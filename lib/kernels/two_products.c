@@ -18,6 +18,7 @@ Share find_share(Kernel *k, const Tiling *t, Value workgroup) {
   rest = quotient(b, rest, heads);
   share.first_value = mul(b, split_index(b, &rest, t->value_tiles), t->v.tile[OUTER]);
   share.split = split_index(b, &rest, t->splits);
+  share.part = split_index(b, &rest, t->sizes.parts);
   if (t->sizes.later_rows_longer)
     rest = sub(b, int32(b, t->row_tiles - 1), rest);
   share.first_row = t->row_tiles == 1 ? int32(b, 0) : mul(b, rest, t->tile_rows);
@@ -31,6 +32,10 @@ Share find_share(Kernel *k, const Tiling *t, Value workgroup) {
   share.wave_first_key = mul(b, share.key_wave, t->k.wave_tile[OUTER]);
   return share;
 }
+
+/* The products may take different types, and so different matrix instructions. */
+static void turn_to_keys(Kernel *k, const Tiling *t) { k->geometry = t->scoring; }
+static void turn_to_values(Kernel *k, const Tiling *t) { k->geometry = t->kernel.geometry; }
 
 static RowView q_rows(Kernel *k, const Tiling *t, const Share *share) {
   const Matrix *q = &t->sizes.q;
@@ -75,10 +80,13 @@ Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, Range ke
                            {share->first_value, keys.first},
                            {values, keys.count},
                            {zero, share->wave_first_key}};
+  turn_to_keys(k, t);
   Pipeline p = {t, .keys = open_feed(k, &t->k, &k_view, t->k_lds_offset)};
+  turn_to_values(k, t);
   p.values = open_feed(k, &t->v, &v_view, 0);
   p.tiles = quotient(b, add(b, keys.count, t->k.tile[OUTER] - 1), t->k.tile[OUTER]);
 
+  turn_to_keys(k, t);
   const RowView q = q_rows(k, t, share);
   p.q = t->loads_by_lines ? fetch_lines(k, &q) : load_operand(k, &q, t->k.run);
   fence(k);
@@ -86,6 +94,7 @@ Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, Range ke
   fence(k);
   if (!t->loads_by_lines)
     copy_later_tiles(k, &p);
+  turn_to_values(k, t);
   p.out = zero_tile(k, t->lane_rows, blocks_in(&k->geometry, t->v.tile[OUTER]));
   /* Cleared now, while the loads are on their way. */
   for (int32_t i = 0; i < p.out.rows * p.out.columns; i++)
@@ -93,9 +102,10 @@ Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, Range ke
   if (t->prefetch_distance)
     prefetch_next_q(k, &p);
   fence(k);
+  turn_to_keys(k, t);
   if (t->loads_by_lines)
     p.q = lines_to_operand(k, &q, &p.q, t->k.run, t->staging_offset);
-
+  turn_to_values(k, t);
   return p;
 }
 
@@ -157,15 +167,19 @@ static void step(Kernel *k, const Pipeline *p, Value tile, Value *k_address, Mid
   Builder *b = k->b;
   const int32_t buffers = p->tiling->k.buffers;
   const Value next = add(b, tile, 1);
+  turn_to_keys(k, p->tiling);
   Tile scores = no_scores(k, p->tiling);
   Half half = {begin_reading(k, &p->keys, *k_address, BLOCK_BY_BLOCK), &p->values,
                add(b, tile, buffers - 1)};
   load_phase(k, p, &half);
   begin_fill(k, p, &half);
+  turn_to_values(k, p->tiling);
   const Value v_address = read_address(k, &p->values, tile);
   const Operand weights = middle->finish(k, middle);
+  turn_to_keys(k, p->tiling);
   compute_half(k, p, &half, &p->q, &scores);
 
+  turn_to_values(k, p->tiling);
   half = (Half){begin_reading(k, &p->values, v_address, STEP_BY_STEP), &p->keys,
                 add(b, next, buffers)};
   load_phase(k, p, &half);
@@ -194,6 +208,7 @@ static void first_scores(Kernel *k, const Pipeline *p, Middle *middle) {
   Builder *b = k->b;
   const Tiling *t = p->tiling;
   const Value first = int32(b, 0);
+  turn_to_keys(k, t);
   Reader reader = begin_reading(k, &p->keys, read_address(k, &p->keys, first), BLOCK_BY_BLOCK);
   settle_and_barrier(k, t->loads_by_lines ? 0 : t->copies_in_flight);
   read_ahead(k, &reader);
@@ -202,6 +217,7 @@ static void first_scores(Kernel *k, const Pipeline *p, Middle *middle) {
     copy_later_tiles(k, p);
   Tile scores = no_scores(k, t);
   multiply(k, &reader, &p->q, &scores);
+  turn_to_values(k, t);
   const int32_t after_second_k = (t->k.buffers - 1) * copies_in_flight(&p->values.shape);
   if (t->staggered)
     lone_barrier(k, true, after_second_k);
@@ -240,6 +256,7 @@ Tile run_pipeline(Kernel *k, const Pipeline *p, Middle *middle) {
   const Operand weights = middle->finish(k, middle);
   if (t->staggered)
     lone_barrier(k, false, 0);
+  clear_overrun(k, &p->values, tile);
   multiply(k, &reader, &weights, &out);
   return out;
 }
@@ -252,9 +269,19 @@ void add_key_waves(Kernel *k, const Tiling *t, Tile *out) {
   *out = items_tile(k, &items);
 }
 
+RowView result_rows(Kernel *k, const Tiling *t, const Share *share, const char *name,
+                    int32_t row_length) {
+  Builder *b = k->b;
+  RowView view = tensor_rows(k, name, &share->wave_rows, mul(b, share->head, t->sizes.parts),
+                             row_length, t->splits, share->split);
+  const int64_t part_bytes = view.member_stride * dtype_bytes(view.type);
+  view.origin = advance(b, view.origin, mul(b, widen(b, share->part), part_bytes));
+  view.member_stride *= t->sizes.parts;
+  return view;
+}
+
 void store_result(Kernel *k, const Tiling *t, const Share *share, const Tile *out) {
-  RowView view = tensor_rows(k, partial_or_out(&t->combine).text, &share->wave_rows, share->head,
-                             t->values, t->splits, share->split);
+  RowView view = result_rows(k, t, share, partial_or_out(&t->combine).text, t->values);
   view.tile_length = t->v.tile[OUTER];
   view.first_column = share->first_value;
   if (t->sizes.transposed_out && t->splits == 1)

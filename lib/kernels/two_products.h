@@ -14,7 +14,7 @@
 
 /* The part of the problem that falls to this workgroup, and to this wave. */
 typedef struct {
-  Value head, split, first_row, first_value;
+  Value head, part, split, first_row, first_value;
   WaveRows wave_rows;
   Value key_wave, wave_first_key; /* the latter within each tile */
 } Share;
@@ -51,6 +51,10 @@ Tile run_pipeline(Kernel *k, const Pipeline *pipeline, Middle *middle);
 
 /* Adds up the results of the waves that shared the keys. */
 void add_key_waves(Kernel *k, const Tiling *tiling, Tile *out);
+
+/* The wave's rows of a result, or of the workspace that stands in for it if there are splits. */
+RowView result_rows(Kernel *k, const Tiling *tiling, const Share *share, const char *name,
+                    int32_t row_length);
 
 /* Stores the first key wave's result, or its split's part of it. Every wave must call it. */
 void store_result(Kernel *k, const Tiling *tiling, const Share *share, const Tile *out);

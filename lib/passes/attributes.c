@@ -24,6 +24,8 @@ static MlirAttribute field_attribute(MlirContext context, const Field *field, co
     const MlirType type = (float)x == x ? mlirF32TypeGet(context) : mlirF64TypeGet(context);
     return mlirFloatAttrDoubleGet(context, type, x);
   }
+  case FIELD_LIST: /* which may be longer than a Line */
+    return mlirStringAttrGet(context, ref(*(const char *const *)place));
   default:
     return mlirStringAttrGet(context, ref(field_text(field, record).text));
   }
@@ -57,7 +59,7 @@ static WfStatus read_field(Context *cx, const Field *field, MlirAttribute value,
     mlirAttributePrint(value, append_to_line, &text);
   if (mlirAttributeIsAInteger(value))
     text.text[strcspn(text.text, " ")] = '\0';
-  if (field->kind == FIELD_TEXT)
+  if (field->kind == FIELD_TEXT || field->kind == FIELD_LIST)
     return fail(cx, WF_INVALID, "%s: got %s, want a string", field->name, text.text);
   return parse_field(cx, field, text.text, record);
 }

@@ -11,22 +11,22 @@ static const char *const mask_names[] = {[MASK_NONE] = "none",
 
 static const Field fields[] = {
     TYPE_FIELD,
-    {"transQ", FIELD_BOOL, AT(attention.trans_q), NULL, "Q is [dim, rows]",
-     .uses = IN_KEY | ON_OP | NOT_BUILT},
+    {"transQ", FIELD_BOOL, AT(attention.trans_q), NULL, "Q is [dim, rows]", .uses = IN_KEY | ON_OP},
     {"transK", FIELD_BOOL, AT(attention.trans_k), NULL, "K is [keys, dim], not [dim, keys]",
      .uses = IN_KEY | ON_OP},
-    {"transV", FIELD_BOOL, AT(attention.trans_v), NULL, "V is [dim, keys]",
-     .uses = IN_KEY | ON_OP | NOT_BUILT},
+    {"transV", FIELD_BOOL, AT(attention.trans_v), NULL, "V is [dim, keys]", .uses = IN_KEY | ON_OP},
     {"transO", FIELD_BOOL, AT(trans_out), NULL, "the output is [dim, rows]",
-     .uses = IN_KEY | ON_OP | NOT_BUILT},
+     .uses = IN_KEY | ON_OP},
     {"causal", FIELD_BOOL, AT(attention.causal), NULL, "the same as -mask_type top_left_causal",
      .uses = IN_KEY},
     {"return_lse", FIELD_BOOL, AT(attention.return_lse), NULL, "also give each row's log-sum-exp",
      .uses = IN_KEY},
     {"split_kv", FIELD_INTEGER, AT(attention.split_kv), "1", "partial results for each row", 1,
-     .uses = IN_KEY | NOT_BUILT},
+     .uses = IN_KEY | ON_OP},
     {"sliding_window_size", FIELD_INTEGER, AT(attention.sliding_window), NULL,
-     "keys seen before the cache position", 0, .uses = IN_KEY_IF_SET | NOT_BUILT},
+     "keys seen before the cache position", 0, .uses = IN_KEY_IF_SET | ON_OP},
+    {"sliding_window_look_back", FIELD_INTEGER, AT(attention.look_back), "-1",
+     "the same, but -1 is off", NO_BOUND, .uses = SHORTHAND},
     {"num_heads_q", FIELD_INTEGER, AT(attention.heads_q), "1", "query heads", 1,
      .uses = IN_KEY | ON_OP},
     {"num_heads_kv", FIELD_INTEGER, AT(attention.heads_kv), "1", "key and value heads", 1,
@@ -40,11 +40,11 @@ static const Field fields[] = {
     {"head_dim_v", FIELD_INTEGER, AT(attention.dim_v), NULL, "head dimension of V", 1,
      .uses = IN_KEY | REQUIRED},
     {"with-attn-scale", FIELD_BOOL, AT(attention.with_scale), NULL, "scale the scores by a tensor",
-     .uses = IN_KEY | NOT_BUILT},
+     .uses = IN_KEY | ON_OP},
     {"with-attn-bias", FIELD_BOOL, AT(attention.with_bias), NULL, "add a tensor to the scores",
-     .uses = IN_KEY | NOT_BUILT},
+     .uses = IN_KEY | ON_OP},
     {"transBias", FIELD_BOOL, AT(attention.trans_bias), NULL, "the bias is [keys, rows]",
-     .uses = IN_KEY | NOT_BUILT},
+     .uses = IN_KEY | ON_OP},
     {"mask_type", FIELD_CHOICE, AT(attention.mask), "none", "which keys a row sees",
      .choices = mask_names, .numbered = true, .uses = IN_KEY_IF_SET | ON_OP},
     {"window_left", FIELD_INTEGER, AT(attention.window_left), "-1",
@@ -55,14 +55,61 @@ static const Field fields[] = {
      .uses = IN_KEY_IF_SET},
     {"softmax_scale", FIELD_REAL, AT(attention.softmax_scale), "1",
      "factor on the scores; auto is 1/sqrt(head_dim_qk)", .automatic = true, .uses = ON_OP},
+    {"softmax_dtype", FIELD_DTYPE, AT(attention.softmax_type), "f32",
+     "the least precision of the softmax, which is always f32", .uses = ON_OP},
+    {"current_seq_len", FIELD_LIST, AT(attention.positions), NULL,
+     "for the run: each batch entry's last valid key", 0, .aliases = {"last_valid_kv_index"},
+     .uses = ON_OP},
+    {"with-current-seq-len", FIELD_BOOL, AT(attention.with_position), NULL,
+     "take that operand, with no values yet", .uses = ON_OP},
+    {"prefix_offset", FIELD_LIST, AT(attention.prefix_offsets), NULL,
+     "for the run: each entry's row i sees keys up to i + this", INT32_MIN, .uses = ON_OP},
+    {"with-prefix-offset", FIELD_BOOL, AT(attention.with_prefix), NULL,
+     "take that operand, with no values yet", .uses = ON_OP},
     {0},
 };
+
+int32_t default_window_right(const Attention *a) {
+  const bool top_left = a->mask == MASK_TOP_LEFT_CAUSAL && !a->with_prefix;
+  return top_left || a->mask == MASK_BOTTOM_RIGHT_CAUSAL ? 0 : NO_BOUND;
+}
+
+static WfStatus check_list(Context *cx, const char *name, const char *list, int32_t batch,
+                           int32_t largest) {
+  int32_t count = 0;
+  for (const char *rest = list; rest; count++) {
+    const int32_t value = next_in_list(&rest);
+    if (value > largest)
+      return fail(cx, WF_INVALID, "%s %d is past the last key, %d", name, value, largest);
+  }
+  if (list && count != batch)
+    return fail(cx, WF_INVALID, "%s needs a value for each of %d batch entries, and has %d", name,
+                batch, count);
+  return WF_OK;
+}
+
+static WfStatus normalize_run_time_bounds(Context *cx, int32_t batch, Attention *a) {
+  if (a->look_back == 0)
+    return fail(cx, WF_INVALID, "sliding_window_look_back must be positive, or -1 for no window");
+  if (a->look_back > 0 && a->sliding_window && a->sliding_window != a->look_back)
+    return fail(cx, WF_INVALID, "sliding_window_look_back and sliding_window_size disagree");
+  if (a->look_back > 0)
+    a->sliding_window = a->look_back;
+  a->look_back = NO_BOUND;
+  if (a->sliding_window > a->seq_k)
+    return fail(cx, WF_INVALID, "sliding_window_size (%d) exceeds seq_len_k (%d)",
+                a->sliding_window, a->seq_k);
+  a->with_position |= a->positions || a->sliding_window;
+  a->with_prefix |= a->prefix_offsets != NULL;
+  TRY(check_list(cx, "current_seq_len", a->positions, batch, a->seq_k - 1));
+  return check_list(cx, "prefix_offset", a->prefix_offsets, batch, INT32_MAX);
+}
 
 static WfStatus normalize_mask(Context *cx, Attention *a) {
   if (a->causal && a->mask != MASK_NONE && a->mask != MASK_TOP_LEFT_CAUSAL)
     return fail(cx, WF_INVALID, "causal means top_left_causal, but mask_type is %s",
                 mask_names[a->mask]);
-  if (a->causal)
+  if (a->causal || (a->with_prefix && a->mask == MASK_NONE))
     a->mask = MASK_TOP_LEFT_CAUSAL;
   a->causal = a->mask == MASK_TOP_LEFT_CAUSAL;
   const bool has_window = a->window_left >= 0 || a->window_right >= 0;
@@ -70,7 +117,7 @@ static WfStatus normalize_mask(Context *cx, Attention *a) {
     return fail(cx, WF_INVALID, "mask_type none takes no window: choose a causal or generic mask");
   if (a->mask == MASK_GENERIC && !has_window)
     return fail(cx, WF_INVALID, "mask_type generic needs window_left or window_right");
-  if (a->window_right == (a->mask == MASK_NONE || a->mask == MASK_GENERIC ? NO_BOUND : 0))
+  if (a->window_right == default_window_right(a))
     a->window_right = NOT_GIVEN;
   return WF_OK;
 }
@@ -95,37 +142,56 @@ static WfStatus normalize(Context *cx, Problem *problem) {
     return fail(cx, WF_INVALID, "transBias needs with-attn-bias");
   if (a->split_kv > 1 && !a->return_lse)
     return fail(cx, WF_INVALID, "split_kv needs return_lse, or the parts cannot be combined");
-  if (a->sliding_window > a->seq_k)
-    return fail(cx, WF_INVALID, "sliding_window_size (%d) exceeds seq_len_k (%d)",
-                a->sliding_window, a->seq_k);
+  if ((int64_t)problem->batch * a->heads_q > INT64_MAX / a->split_kv)
+    return fail(cx, WF_INVALID, "tensor out is too large");
+  if (a->softmax_type != DTYPE_F32 && dtype_bits(a->softmax_type) != 16)
+    return fail(cx, WF_INVALID, "softmax_dtype must be f32, f16 or bf16, not %s",
+                dtype_name(a->softmax_type));
   if (isnan(a->softmax_scale))
     a->softmax_scale = 1 / sqrt(a->dim_qk);
   if (isinf((float)a->softmax_scale))
     return fail(cx, WF_INVALID, "softmax_scale %g is too large for an f32", a->softmax_scale);
   a->softmax_scale = (float)a->softmax_scale;
   TRY(normalize_fused_type(cx, problem));
-  TRY(normalize_lse_type(cx, problem->type, a));
+  TRY(normalize_lse_type(cx, value_type(problem), a));
+  TRY(normalize_run_time_bounds(cx, problem->batch, a));
   return normalize_mask(cx, a);
 }
 
 static void prepare_key(Problem *problem, KeyWords *words) {
   (void)words;
-  if (problem->attention.causal)
-    problem->attention.mask = MASK_NONE;
+  Attention *a = &problem->attention;
+  if (a->causal)
+    a->mask = MASK_NONE;
+  if (a->causal && a->window_right == 0) /* beside a prefix offset, which keys leave out */
+    a->window_right = NOT_GIVEN;
 }
 
 static void list_tensors(const Problem *problem, Tensors *tensors) {
   const Attention *a = &problem->attention;
-  const DType type = problem->type;
+  const DType type = value_type(problem);
   const int64_t q_heads = (int64_t)problem->batch * a->heads_q;
   const int64_t kv_heads = (int64_t)problem->batch * a->heads_kv;
-  add_matrices(tensors, "q", ROLE_IN, type, q_heads, a->seq_q, a->dim_qk, a->trans_q);
-  add_matrices(tensors, "k", ROLE_IN, type, kv_heads, a->dim_qk, a->seq_k, a->trans_k);
+  add_matrices(tensors, "q", ROLE_IN, problem->type, q_heads, a->seq_q, a->dim_qk, a->trans_q);
+  add_matrices(tensors, "k", ROLE_IN, problem->type, kv_heads, a->dim_qk, a->seq_k, a->trans_k);
   add_matrices(tensors, "v", ROLE_IN, type, kv_heads, a->seq_k, a->dim_v, a->trans_v);
-  add_matrices(tensors, "out", ROLE_OUT, type, q_heads, a->seq_q, a->dim_v, problem->trans_out);
+  if (problem->type == DTYPE_I8) {
+    add_tensor(tensors, "quant_bias", ROLE_IN, DTYPE_I8, 1, (int64_t[]){1});
+    add_tensor(tensors, "quant_scale", ROLE_IN, type, 1, (int64_t[]){1});
+  }
+  if (a->with_scale)
+    add_matrices(tensors, "scale", ROLE_IN, type, q_heads, a->seq_q, a->seq_k, false);
+  if (a->with_bias)
+    add_matrices(tensors, "bias", ROLE_IN, type, q_heads, a->seq_q, a->seq_k, a->trans_bias);
+  if (a->with_position)
+    add_tensor(tensors, "current_seq_len", ROLE_IN, DTYPE_I32, 1, (int64_t[]){problem->batch});
+  if (a->with_prefix)
+    add_tensor(tensors, "prefix_offset", ROLE_IN, DTYPE_I32, 1, (int64_t[]){problem->batch});
+  const int64_t results = q_heads * a->split_kv;
+  add_matrices(tensors, "out", ROLE_OUT, type, results, a->seq_q, a->dim_v, problem->trans_out);
   if (a->return_lse)
     add_tensor(tensors, "lse", ROLE_OUT, a->lse_type ? a->lse_type : type, 2,
-               (int64_t[]){q_heads, a->seq_q});
+               (int64_t[]){results, a->seq_q});
 }
 
 static WfStatus read_tensors(Context *cx, const Tensors *tensors, Problem *problem) {

@@ -26,10 +26,20 @@ typedef struct {
   int32_t window_left, window_right; /* window_right is NOT_GIVEN where it is the mask's default */
   double softmax_scale;
   bool return_lse;
-  DType lse_type; /* DTYPE_NONE where it is the operands' */
-  int32_t split_kv, sliding_window;
-  bool with_scale, with_bias;
+  DType lse_type;     /* DTYPE_NONE where it is the output's */
+  DType softmax_type; /* the least precision that will do */
+  int32_t split_kv;
+  int32_t sliding_window, look_back; /* two spellings; once checked, only the first is set */
+  bool with_scale, with_bias, with_position, with_prefix;
+
+  /* Lists that fill the operands of a run, or null. Nothing that compiles may read them. */
+  const char *positions, *prefix_offsets;
 } Attention;
+
+int32_t default_window_right(const Attention *attention);
+
+/* -split_kv deals out keys in aligned blocks of this many. */
+enum { SPLIT_KV_BLOCK = 64 };
 
 typedef enum { ACTIVATION_NONE, ACTIVATION_RELU, ACTIVATION_GELU, ACTIVATION_SILU } Activation;
 typedef enum { FLOAT8_OF_ARCH, FLOAT8_NANOO, FLOAT8_FNUZ, FLOAT8_OCP } Float8Choice;
@@ -88,6 +98,11 @@ enum {
   KEY_SWITCH = 1 << 6, /* in a key it has no value */
   IN_KEY_IF_SWITCHED = 1 << 7,
 };
+
+/* Of attention's V, scale, bias and output. */
+static inline DType value_type(const Problem *problem) {
+  return problem->type == DTYPE_I8 ? DTYPE_F16 : problem->type;
+}
 
 /* Room for what a key spells differently. */
 typedef struct {

@@ -28,10 +28,12 @@ void set_defaults(const Field *table, void *record) {
 }
 
 void reset_field(const Field *field, void *record) {
-  static const size_t sizes[] = {[FIELD_BOOL] = sizeof(bool),   [FIELD_INTEGER] = sizeof(int32_t),
-                                 [FIELD_REAL] = sizeof(double), [FIELD_CHOICE] = sizeof(int32_t),
-                                 [FIELD_DTYPE] = sizeof(DType), [FIELD_TEXT] = sizeof(char *),
-                                 [FIELD_TEXTS] = sizeof(Texts), [FIELD_DTYPES] = 2 * sizeof(DType)};
+  static const size_t sizes[] = {
+      [FIELD_BOOL] = sizeof(bool),       [FIELD_INTEGER] = sizeof(int32_t),
+      [FIELD_REAL] = sizeof(double),     [FIELD_CHOICE] = sizeof(int32_t),
+      [FIELD_DTYPE] = sizeof(DType),     [FIELD_TEXT] = sizeof(char *),
+      [FIELD_LIST] = sizeof(char *),     [FIELD_TEXTS] = sizeof(Texts),
+      [FIELD_DTYPES] = 2 * sizeof(DType)};
   memset(field_place(field, record), 0, sizes[field->kind]);
   set_defaults((Field[]){*field, {0}}, record);
 }
@@ -54,6 +56,18 @@ static bool parse_bounded(const Field *field, const char *text, int32_t *value) 
     return false;
   *value = (int32_t)wide;
   return true;
+}
+
+static Line next_item(const char **list) {
+  const char *item = *list, *comma = strchr(item, ',');
+  *list = comma ? comma + 1 : NULL;
+  return format_line("%.*s", (int32_t)strcspn(item, ","), item);
+}
+
+int32_t next_in_list(const char **list) {
+  int64_t value = 0;
+  parse_integer(next_item(list).text, &value);
+  return (int32_t)value;
 }
 
 static bool parse_choice(const Field *field, const char *text, int32_t *value) {
@@ -92,14 +106,19 @@ static WfStatus expect(Context *cx, bool parsed, const Field *field, const char 
   return parsed ? WF_OK : fail(cx, WF_INVALID, "%s: got '%s', want %s", field->name, text, wanted);
 }
 
+static WfStatus parse_bounded_field(Context *cx, const Field *field, const char *text,
+                                    int32_t *value) {
+  return expect(cx, parse_bounded(field, text, value), field, text,
+                format_line("an integer from %d to %d", field->minimum, INT32_MAX).text);
+}
+
 WfStatus parse_field(Context *cx, const Field *field, const char *text, void *record) {
   void *place = field_place(field, record);
   switch (field->kind) {
   case FIELD_BOOL:
     return expect(cx, parse_bool(text, place), field, text, "true or false");
   case FIELD_INTEGER:
-    return expect(cx, parse_bounded(field, text, place), field, text,
-                  format_line("an integer from %d to %d", field->minimum, INT32_MAX).text);
+    return parse_bounded_field(cx, field, text, place);
   case FIELD_REAL:
     if (field->automatic && same_text(text, "auto")) {
       *(double *)place = NAN;
@@ -112,6 +131,11 @@ WfStatus parse_field(Context *cx, const Field *field, const char *text, void *re
     return expect(cx, parse_dtype(text, place), field, text, "a data type such as f16 or bf16");
   case FIELD_DTYPES:
     return expect(cx, parse_dtypes(text, place), field, text, "a data type such as f16 or bf16");
+  case FIELD_LIST:
+    for (const char *rest = text; rest;)
+      TRY(parse_bounded_field(cx, field, next_item(&rest).text, &(int32_t){0}));
+    *(const char **)place = text;
+    return WF_OK;
   case FIELD_TEXT:
     *(const char **)place = text;
     return WF_OK;
@@ -142,6 +166,7 @@ Line field_text(const Field *field, const void *record) {
   case FIELD_DTYPES:
     return dtypes_text(place);
   case FIELD_TEXT:
+  case FIELD_LIST:
     return format_line("%s", *(const char *const *)place ? *(const char *const *)place : "");
   default:
     return (Line){""};

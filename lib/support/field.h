@@ -12,6 +12,7 @@ typedef enum {
   FIELD_DTYPE,   /* DType */
   FIELD_DTYPES,  /* two DTypes in a row: "f16" for both, or "fp8_bf8" */
   FIELD_TEXT,    /* const char *, borrowed */
+  FIELD_LIST,    /* const char *, borrowed: integers between commas, none less than `minimum` */
   FIELD_TEXTS,   /* Texts: may be given many times */
 } FieldKind;
 
@@ -51,6 +52,9 @@ WfStatus parse_field(Context *cx, const Field *field, const char *text, void *re
 /* Text that `parse_field` reads back. */
 Line field_text(const Field *field, const void *record);
 bool field_is_default(const Field *field, const void *record);
+
+/* Takes the next integer of a FIELD_LIST, and leaves `*list` null after the last. */
+int32_t next_in_list(const char **list);
 
 /* "a, b or c" */
 Line choices_text(const Field *field);

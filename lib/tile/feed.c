@@ -37,6 +37,15 @@ static bool moves_in_pieces_of(const FeedSpec *spec, int32_t bytes) {
 }
 
 static int32_t word_elements(const FeedSpec *spec) { return 32 / dtype_bits(spec->matrix.type); }
+
+/* The elements of a piece that may reach past the end of the view; 1 if none does. */
+static int32_t overrun_piece(const Feed *feed) {
+  const FeedSpec *spec = &feed->spec;
+  const bool overruns =
+      spec->ends_anywhere && spec->moving == spec->matrix.contiguous && feed->shape.direct;
+  return overruns ? feed->shape.lane_bytes / dtype_bytes(spec->matrix.type) : 1;
+}
+
 static int32_t staged_batch(const FeedSpec *spec) { return STAGED_LOADS / word_elements(spec); }
 
 static int32_t copy_instructions(const FeedSpec *spec, const FeedShape *shape) {
@@ -49,7 +58,9 @@ static int32_t copy_instructions(const FeedSpec *spec, const FeedShape *shape) {
 FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
   const Axis contiguous = spec->matrix.contiguous;
   const bool thin = is_thin(spec);
-  const int32_t rows = thin ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
+  int32_t rows = thin ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
+  if (contiguous == OUTER && !spec->of_scales) /* every lane group reads its run of the depth */
+    rows = round_up(rows, spec->run * lane_groups(g));
   const int32_t row_bytes = ceil_div(spec->tile[contiguous] * dtype_bits(spec->matrix.type), 8);
   const int32_t fragment_row_bytes = lane_groups(g) * FRAGMENT_BYTES;
   FeedShape shape = {spec->of_scales || thin
@@ -154,8 +165,10 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
     return source;
   }
   Value columns = source.extent[matrix->contiguous];
-  if (ends_loosely(spec) && feed->shape.direct)
-    columns = bit_and(b, add(b, columns, word_elements(spec) - 1), -word_elements(spec));
+  const int32_t unit =
+      ends_loosely(spec) && feed->shape.direct ? word_elements(spec) : overrun_piece(feed);
+  if (unit > 1)
+    columns = bit_and(b, add(b, columns, unit - 1), -unit);
   const Value last_row = sub(b, source.extent[other_axis(matrix->contiguous)], 1);
   Value size = scale_add(b, last_row, row_length(matrix), columns);
   size = dtype_bytes(matrix->type) ? mul(b, size, dtype_bytes(matrix->type))
@@ -163,7 +176,8 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
   const Value start = advance_along(k, matrix, feed->origin, spec->moving, skipped);
   source.buffer = make_buffer(b, start, choose(b, greater(b, left, 0), size, zero));
   /* Then the check of the columns is the same in every tile, and leaves the loop. */
-  if (spec->moving == matrix->contiguous && (spec->loose_end || row_length(matrix) % length == 0))
+  if (spec->moving == matrix->contiguous &&
+      (spec->loose_end || (row_length(matrix) % length == 0 && !spec->ends_anywhere)))
     source.extent[spec->moving] = int32(b, length);
   return source;
 }
@@ -247,4 +261,29 @@ void copy_tile(Kernel *k, const Feed *feed, Value tile) {
     spend_vector(k, staged * copy_instructions(&feed->spec, shape));
     staged = 0;
   }
+}
+
+void clear_overrun(Kernel *k, const Feed *feed, Value tile) {
+  Builder *b = k->b;
+  const FeedSpec *spec = &feed->spec;
+  const int32_t piece = overrun_piece(feed), bytes = dtype_bytes(spec->matrix.type);
+  if (piece == 1)
+    return;
+  const int32_t rows = spec->tile[other_axis(spec->moving)];
+  const Value left =
+      sub(b, feed->view.extent[spec->moving], mul(b, tile, spec->tile[spec->moving]));
+  const Value buffer = advance(b, feed->buffers, buffer_offset(k, feed, tile));
+  Value first_row = scale_add(b, k->wave, k->geometry.design->wave_size, recomputed(k, k->lane));
+  const Value column = add(b, left, split_index(b, &first_row, piece));
+  const Value overran = less(b, column, bit_and(b, add(b, left, piece - 1), -piece));
+  for (int32_t i = 0; i < rows; i += workgroup_threads(&k->geometry) / piece) {
+    const Value row = add(b, first_row, i);
+    const Scope scope = begin_if(b, bit_and(b, overran, less(b, row, rows)), OFTEN, NULL);
+    const Value offset =
+        emit_lds_offset(b, &feed->shape.layout, (TilePosition){row, mul(b, column, bytes)});
+    const Value place = advance(b, buffer, offset);
+    store(b, place, constant(b, integer_type(b, 8 * bytes), 0), bytes);
+    end_if(b, &scope);
+  }
+  settle_and_barrier(k, 0);
 }

@@ -33,8 +33,9 @@ typedef struct {
   Axis moving;          /* from one tile to the next */
   int32_t buffers;
   int32_t run; /* of consecutive depths in a lane's fragment; both sides of a product must agree */
-  bool loose_end; /* past the end of the moving axis, any value will do */
-  bool of_scales; /* a few bytes a row, which are read one at a time */
+  bool loose_end;     /* past the end of the moving axis, any value will do */
+  bool of_scales;     /* a few bytes a row, which are read one at a time */
+  bool ends_anywhere; /* the view of the moving axis may end within a piece: see `clear_overrun` */
 } FeedSpec;
 
 /* So few rows that LDS holds only those. The lanes of the others read the last one. */
@@ -89,6 +90,10 @@ Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first);
 
 /* Starts copying a tile to its buffer. `settle_and_barrier` completes it. */
 void copy_tile(Kernel *k, const Feed *feed, Value tile);
+
+/* A copy brings whole pieces. This zeroes what the last piece of each row brought from past the end
+ * of the view. Every wave must call it, after the copy of that tile has settled. */
+void clear_overrun(Kernel *k, const Feed *feed, Value tile);
 
 Value buffer_offset(Kernel *k, const Feed *feed, Value tile);
 

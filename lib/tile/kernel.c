@@ -83,6 +83,13 @@ DType tensor_dtype(const Kernel *k, const char *name) {
   return k->plan->tensors.items[find_tensor(&k->plan->tensors, name)].dtype;
 }
 
+Value tensor_element(Kernel *k, const char *name, Value index) {
+  const DType type = tensor_dtype(k, name);
+  const Value offset = mul(k->b, widen(k->b, index), dtype_bytes(type));
+  return load(k->b, advance(k->b, tensor_argument(k, name), offset), element_type(k->b, type),
+              dtype_bytes(type));
+}
+
 Value real_argument(const Kernel *k) { return find_argument(k, ARGUMENT_F32, 0); }
 
 Tile zero_tile(Kernel *k, int32_t rows, int32_t blocks) {

@@ -34,7 +34,8 @@ void end_kernel(Kernel *k);
 
 Value tensor_argument(const Kernel *k, const char *name);
 DType tensor_dtype(const Kernel *k, const char *name);
-Value real_argument(const Kernel *k); /* the launch's first f32 */
+Value tensor_element(Kernel *k, const char *name, Value index); /* in the tensor's type */
+Value real_argument(const Kernel *k);                           /* the launch's first f32 */
 
 enum { MAX_ROWS = 32, MAX_HELD = 512 };
 

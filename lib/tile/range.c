@@ -18,3 +18,10 @@ Range part_of_range(Kernel *k, Range range, int32_t tile, int32_t parts, Value p
   return scalar_range(
       k, (Range){first, maximum(b, minimum(b, sub(b, range.count, skipped), length), 0)});
 }
+
+Range overlap(Kernel *k, Range x, Range y) {
+  Builder *b = k->b;
+  const Value first = maximum(b, x.first, y.first), x_end = add(b, x.first, x.count);
+  const Value end = minimum(b, x_end, add(b, y.first, y.count));
+  return (Range){first, maximum(b, sub(b, end, first), 0)};
+}

@@ -134,6 +134,35 @@ Operand load_operand(Kernel *k, const RowView *view, int32_t run) {
   return operand;
 }
 
+void apply_elements(Kernel *k, const RowView *view, BinaryOp op, Items *items) {
+  Builder *b = k->b;
+  const int32_t run = k->geometry.matrix->run, bytes = dtype_bytes(view->type);
+  const int32_t width = access_width(view, run);
+  const int32_t batch = APPLIED_REGISTERS / ceil_div(width * bytes, 4) * width;
+  const Type type = vector_type(element_type(b, view->type), width);
+  for (int32_t row = 0; row < items->rows; row++)
+    for (int32_t first = 0; first < items->columns; first += batch) {
+      const int32_t count = min_i32(batch, items->columns - first);
+      const Value own = own_row(k, recomputed(k, k->lane_row), row);
+      const Value start = element_address(k, view, own, int32(b, 0));
+      const Value lane_column = scale_add(b, recomputed(k, k->lane_group), run, view->first_column);
+      Value loaded[APPLIED_REGISTERS];
+      for (int32_t i = 0; i < count; i += width) {
+        Value column = add(b, lane_column, item_column(&k->geometry, first + i, run));
+        column = widen(b, minimum(b, column, view->row_length - width));
+        const Value address = advance(b, start, mul(b, column, bytes * column_stride(view)));
+        loaded[i / width] = load(b, address, type, width * bytes);
+        fence(k);
+      }
+      for (int32_t i = 0; i < count; i++) {
+        const Value x = to_real(b, vector_item(b, loaded[i / width], i % width));
+        Value *item = &CELL(items, row, first + i);
+        *item = anchor(k, binary(b, op, *item, x));
+      }
+      fence(k);
+    }
+}
+
 static Value narrowed(Kernel *k, const RowView *view, const Value *items, int32_t count) {
   return narrow(k->b, make_vector(k->b, (Values){count, items}), view->type);
 }

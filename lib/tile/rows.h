@@ -38,6 +38,11 @@ RowView tensor_rows(Kernel *k, const char *name, const WaveRows *rows, Value ind
 /* Makes it a view of [matrices, row_length, positions]. */
 void transpose_rows(RowView *view);
 
+/* Combines each item with the view's element, as an f32. `first_column` is a multiple of the
+ * matrix instruction's run, and columns past the end meet some other element of their row. */
+void apply_elements(Kernel *k, const RowView *view, BinaryOp op, Items *items);
+enum { APPLIED_REGISTERS = 16 }; /* that it loads at a time */
+
 /* Columns past the end are zero. */
 Operand load_operand(Kernel *k, const RowView *view, int32_t run);
 
