@@ -78,6 +78,7 @@ static WfStatus decode_operation(Context *cx, const Isa *isa, const char *text, 
     Instruction bound = parsed;
     if (families[i](isa, &bound)) {
       *instruction = bound;
+      /* Only vector memory has a choice of streams, which its family makes. */
       if (bound.unit == UNIT_LDS || bound.unit == UNIT_SMEM)
         instruction->stream = bound.unit == UNIT_LDS ? STREAM_LDS : STREAM_SMEM;
       break;

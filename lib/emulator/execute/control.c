@@ -211,9 +211,10 @@ static const Opcode controls[] = {
 };
 
 bool has_symbolic_operand(const char *mnemonic) {
-  static const char *const names[] = {"s_waitcnt", "s_wait_alu", "s_delay_alu", "s_sendmsg",
-                                      "s_version"};
-  return FIND_ROW(names, mnemonic) != NULL;
+  static const struct {
+    const char *name;
+  } rows[] = {{"s_waitcnt"}, {"s_wait_alu"}, {"s_delay_alu"}, {"s_sendmsg"}, {"s_version"}};
+  return FIND_ROW(rows, mnemonic) != NULL;
 }
 
 static bool bind_conditional_branch(const Isa *isa, Instruction *instruction, const char *name) {

@@ -116,14 +116,15 @@ static void run_wmma(Wave *wave, const Instruction *instruction) {
   Lanes old[RESULTS_PER_LANE]; /* C may overlap D */
   for (int32_t r = 0; r < d.count; r++)
     old[r] = is_vector(c) ? vector_registers(wave, c)[r] : constant_accumulator(wave, instruction);
-  const int32_t per_register = RESULTS_PER_LANE / d.count;
+  const int32_t per_register = d.count < RESULTS_PER_LANE ? 2 : 1;
   for (int32_t i = 0; i < RESULTS_PER_LANE; i++) {
     float lane_sums[WAVE_LANES];
     for (int32_t half = 0; half < 2; half++) {
       const int32_t row = repeats_operands(wave->isa) ? 2 * i + half : i + RESULTS_PER_LANE * half;
       memcpy(&lane_sums[half * N], &sums[row_place(N, 0, row)], N * sizeof *sums);
     }
-    const bool is_high = i % per_register || has_bit(instruction->modifiers[MOD_OP_SEL], C - A);
+    const bool is_high =
+        i % per_register != 0 || has_bit(instruction->modifiers[MOD_OP_SEL], C - A);
     const Item item = {old[i / per_register].u, vector_registers(wave, d)[i / per_register].u,
                        is_high ? 16 : 0};
     (is_integer(instruction->matrix.a) ? add_integers : add_floats)(instruction, lane_sums, item);

@@ -86,7 +86,7 @@ static void check_scalar_read(Wave *wave, AluHistory *history, int32_t reg) {
 static void check_scalars(Wave *wave, AluHistory *history) {
   const Instruction *instruction = wave->current;
   if (instruction->unit == UNIT_SMEM || instruction->unit == UNIT_VMEM)
-    memset(history->unguarded, 0, sizeof history->unguarded);
+    release_scalars(history, SALU_SGPR | VALU_VCC | VALU_SGPR);
   if (is_memory(instruction->unit))
     return;
   release_scalars(history, (waits_for(instruction, SALU_SGPR) ? SALU_SGPR : 0) |

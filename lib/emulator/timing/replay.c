@@ -103,6 +103,7 @@ static void start_copy(ComputeUnit *unit, int32_t resident, int64_t time) {
   for (int32_t i = 0; i < recording->wave_count; i++) {
     const int32_t index = resident * recording->wave_count + i;
     const Event *events = recording->events[i].items;
+    unit->wave_count = max_i32(unit->wave_count, index + 1);
     unit->waves[index] = (Runner){.index = index,
                                   .simd = resident % places * simds +
                                           (resident / places * recording->wave_count + i) % simds,
@@ -366,7 +367,6 @@ WfStatus replay_workgroup(Context *cx, const Replay *replay, ReplayResult *resul
   unit->replay = replay;
   unit->chip = replay->machine->chip;
   unit->result = result;
-  unit->wave_count = replay->residents * replay->recording->wave_count;
   for (int32_t i = 0; i < unit->chip->cluster; i++)
     share_bandwidth(replay->machine, replay->active_units, &unit->global[i]);
   for (int32_t i = 0; i < replay->residents; i++)
