@@ -18,10 +18,11 @@ bool has_symbolic_operand(const char *mnemonic);
 
 /* Moves past `prefix` if the text starts with it. */
 static inline bool take(const char **text, const char *prefix) {
-  const size_t length = strlen(prefix);
-  if (strncmp(*text, prefix, length) != 0)
-    return false;
-  *text += length;
+  const char *at = *text;
+  while (*prefix)
+    if (*at++ != *prefix++)
+      return false;
+  *text = at;
   return true;
 }
 

@@ -61,7 +61,7 @@ static void unpack(Wave *wave, const Instruction *instruction, int32_t operand, 
   }
 }
 
-/* Item `item` of C is in `c`, and its sum goes to the same place in `d`. */
+/* One item of C, in each lane, and the register of D that takes its sum. */
 typedef struct {
   const uint32_t *c;
   uint32_t *d;
@@ -113,10 +113,11 @@ static void run_wmma(Wave *wave, const Instruction *instruction) {
   multiply_matrices(a, b, N, instruction->matrix.k, N, sums);
 
   const Operand c = instruction->operands[C], d = instruction->operands[0];
-  Lanes old[RESULTS_PER_LANE]; /* C may overlap D */
-  for (int32_t r = 0; r < d.count; r++)
-    old[r] = is_vector(c) ? vector_registers(wave, c)[r] : constant_accumulator(wave, instruction);
   const int32_t per_register = d.count < RESULTS_PER_LANE ? 2 : 1;
+  Lanes old[RESULTS_PER_LANE]; /* for each item, the register of C that holds it; D may overlap */
+  for (int32_t i = 0; i < RESULTS_PER_LANE; i++)
+    old[i] = is_vector(c) ? vector_registers(wave, c)[i / per_register]
+                          : constant_accumulator(wave, instruction);
   for (int32_t i = 0; i < RESULTS_PER_LANE; i++) {
     float lane_sums[WAVE_LANES];
     for (int32_t half = 0; half < 2; half++) {
@@ -125,8 +126,7 @@ static void run_wmma(Wave *wave, const Instruction *instruction) {
     }
     const bool is_high =
         i % per_register != 0 || has_bit(instruction->modifiers[MOD_OP_SEL], C - A);
-    const Item item = {old[i / per_register].u, vector_registers(wave, d)[i / per_register].u,
-                       is_high ? 16 : 0};
+    const Item item = {old[i].u, vector_registers(wave, d)[i / per_register].u, is_high ? 16 : 0};
     (is_integer(instruction->matrix.a) ? add_integers : add_floats)(instruction, lane_sums, item);
   }
 }
