@@ -61,8 +61,14 @@ static WfStatus parse_fields(Context *cx, const Field *fields, char *list, uint3
   return WF_OK;
 }
 
-/* Without nPerWave there are up to four waves, as many of them along M as fit. */
-static void infer_wave_tile(Cut *cut) {
+/* Old versions have one field for nPerWave and mnPerXdl. With WMMA it is the first. With MFMA it is
+ * the second, and there are up to four waves, as many of them along M as fit. */
+static void infer_wave_tile(Cut *cut, bool for_wmma) {
+  if (for_wmma) {
+    cut->n_per_wave = cut->mn_per_xdl;
+    cut->mn_per_xdl = 16;
+    return;
+  }
   const int32_t m_waves = min_i32(cut->m_per_block / cut->m_per_wave, 4);
   if (m_waves)
     cut->m_per_wave = cut->m_per_block / m_waves;
@@ -103,7 +109,7 @@ WfStatus check_cut(Context *cx, ConfigForm form, const Cut *cut) {
   return WF_OK;
 }
 
-static WfStatus parse_cut(Context *cx, ConfigForm form, char *list, Cut *cut) {
+static WfStatus parse_cut(Context *cx, ConfigForm form, char *list, bool for_wmma, Cut *cut) {
   const int32_t newest = forms[form].newest_version;
   int64_t version = 1;
   if (strchr(list, ':')) {
@@ -113,11 +119,11 @@ static WfStatus parse_cut(Context *cx, ConfigForm form, char *list, Cut *cut) {
   }
   TRY(parse_fields(cx, forms[form].fields, list, (uint32_t)version, cut));
   if (!cut->n_per_wave)
-    infer_wave_tile(cut);
+    infer_wave_tile(cut, for_wmma);
   return check_cut(cx, form, cut);
 }
 
-static WfStatus parse_cuts(Context *cx, const char *text, Config *config) {
+static WfStatus parse_cuts(Context *cx, const char *text, bool for_wmma, Config *config) {
   text += strspn(text, " \t");
   *config = (Config){after_prefix(text, forms[FORM_FUSED].prefix)  ? FORM_FUSED
                      : after_prefix(text, forms[FORM_PAIR].prefix) ? FORM_PAIR
@@ -125,15 +131,16 @@ static WfStatus parse_cuts(Context *cx, const char *text, Config *config) {
   Line copy = format_line("%s", after_prefix(text, forms[config->form].prefix));
   char *rest = copy.text;
   if (config->form != FORM_PAIR)
-    return parse_cut(cx, config->form, rest, &config->cuts[0]);
-  TRY(parse_cut(cx, FORM_PAIR, strsep(&rest, "+"), &config->cuts[0]));
-  return rest ? parse_cut(cx, FORM_PAIR, rest, &config->cuts[1])
+    return parse_cut(cx, config->form, rest, for_wmma, &config->cuts[0]);
+  TRY(parse_cut(cx, FORM_PAIR, strsep(&rest, "+"), for_wmma, &config->cuts[0]));
+  return rest ? parse_cut(cx, FORM_PAIR, rest, for_wmma, &config->cuts[1])
               : fail(cx, WF_INVALID, "a pair is two gemm configs with + between them");
 }
 
-WfStatus parse_config(Context *cx, const char *text, Config *config) {
-  return parse_cuts(cx, text, config) == WF_OK ? WF_OK
-                                               : locate_failure(cx, "perf config '%s'", text);
+WfStatus parse_config(Context *cx, const char *text, bool for_wmma, Config *config) {
+  return parse_cuts(cx, text, for_wmma, config) == WF_OK
+             ? WF_OK
+             : locate_failure(cx, "perf config '%s'", text);
 }
 
 Line config_text(const Config *config) {

@@ -26,7 +26,7 @@ typedef struct {
 enum { MAX_SPLITS = 128 };
 
 /* Refuses text that is malformed, or whose fields contradict each other. */
-WfStatus parse_config(Context *cx, const char *text, Config *config);
+WfStatus parse_config(Context *cx, const char *text, bool for_wmma, Config *config);
 
 WfStatus check_cut(Context *cx, ConfigForm form, const Cut *cut);
 

@@ -27,9 +27,10 @@ typedef struct {
   MlirContext context;
   MlirLocation location;
   MlirBlock block;
-  MlirOperation before; /* null appends to the block */
-  MlirBlock entry;      /* of the function, where its constants go */
-  int32_t emitted;      /* operations so far, those constants aside */
+  MlirOperation before;   /* null appends to the block */
+  MlirBlock entry;        /* of the function, where its constants go */
+  int32_t emitted;        /* operations so far, those constants aside */
+  bool maximum_drops_nan; /* for chips on which passing it on takes several instructions */
   Type i1, i8, i16, i32, i64, f32;
   struct {
     MlirAttribute attribute;

@@ -68,6 +68,9 @@ static Type scalar_type(Type type) {
 
 Value binary(Builder *b, BinaryOp op, Value x, Value y) {
   const bool integers = mlirTypeIsAInteger(scalar_type(type_of(x)));
+  if (!integers && b->maximum_drops_nan && (op == MAXIMUM || op == MINIMUM))
+    return emit(b, op == MAXIMUM ? "llvm.intr.maxnum" : "llvm.intr.minnum", type_of(x),
+                VALUES(x, y));
   const char *predicate =
       integers ? binary_ops[op].integer_predicate : binary_ops[op].real_predicate;
   return emit_with(b, integers ? binary_ops[op].integer : binary_ops[op].real,

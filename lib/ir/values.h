@@ -16,7 +16,7 @@ typedef enum {
   DIVIDE,    /* integers are taken as unsigned */
   REMAINDER, /* likewise */
   MINIMUM,
-  MAXIMUM, /* of floats: NaN if either is */
+  MAXIMUM, /* of floats: NaN if either is, unless the builder says otherwise */
   AND,
   OR,
   XOR,

@@ -35,7 +35,14 @@ WfStatus check_lds(Context *cx, const Job *job, const KernelSpec *kernel) {
 int32_t register_budget(const KernelSpec *kernel) {
   const int32_t sharing =
       max_i32(max_i32(simd_waves(&kernel->geometry), kernel->waves_per_simd), 1);
-  return kernel->geometry.design->simd_registers / sharing / REGISTER_GRANULE * REGISTER_GRANULE;
+  const Design *design = kernel->geometry.design;
+  const int32_t most =
+      design->generation == GFX9 ? design->simd_registers : design->vector_registers;
+  return min_i32(design->simd_registers / sharing / REGISTER_GRANULE * REGISTER_GRANULE, most);
+}
+
+int32_t registers_taken(const Geometry *g, int32_t accumulators, int32_t others) {
+  return g->design->accumulators_apart ? max_i32(accumulators, others) : accumulators + others;
 }
 
 WfStatus check_tile_registers(Context *cx, const KernelSpec *kernel, int32_t registers) {
@@ -74,15 +81,15 @@ void add_feed_work(const FeedSpec *feed, Workload *work) {
       ceil_div(feed->tile[feed->matrix.contiguous] * dtype_bits(feed->matrix.type), 8);
   const Axis across = other_axis(feed->matrix.contiguous);
   work->memory_cycles +=
-      shape.issue_cycles + fragments * fragment_reads(g, feed) * g->design->issue.vector;
+      shape.issue_cycles + fragments * fragment_reads(g, feed, &shape) * g->design->issue.vector;
   work->lds_bytes +=
-      g->waves * fragments * g->design->wave_size * FRAGMENT_BYTES + 2 * shape.buffer_bytes;
+      g->waves * fragments * g->design->wave_size * fragment_bytes(g) + 2 * shape.buffer_bytes;
   const int32_t rows = min_i32(feed->tile[across], feed->matrix.extent[across]);
   const bool whole_rows =
       feed->tile[feed->matrix.contiguous] >= feed->matrix.extent[feed->matrix.contiguous];
   work->fetched_bytes += rows * row_bytes;
   work->line_bytes += rows * (whole_rows ? row_bytes : round_up(row_bytes, LINE_BYTES));
-  work->round_trips += shape.round_trips + (feed->buffers == 1);
+  work->round_trips += shape.round_trips + (feed->buffers == 1 && !shape.patch.turns);
 }
 
 /* Cycles and bytes a cycle, fitted to the timing model on gfx950. */
@@ -102,8 +109,7 @@ enum {
 /* One step of each of the workgroups that share a compute unit. */
 static double step_time(const Workload *w, int32_t sharing) {
   const Geometry *g = &w->kernel->geometry;
-  const double vector =
-      w->vector_cycles + w->matrix_cycles / g->matrix->cycles * g->design->issue.matrix;
+  const double vector = w->vector_cycles + w->matrix_cycles / g->matrix->cycles * matrix_hold(g);
   /* Waves that are not kept apart get in each other's way, the more so with vector work. */
   const double contention =
       w->staggered ? 1 : 1.15 + 0.4 * fmin(w->vector_cycles / w->matrix_cycles, 1);

@@ -12,6 +12,7 @@ WfStatus check_lds(Context *cx, const Job *job, const KernelSpec *kernel);
 WfStatus check_tile_registers(Context *cx, const KernelSpec *kernel, int32_t registers);
 WfStatus check_grid(Context *cx, const Geometry *g, int64_t workgroups);
 
+int32_t registers_taken(const Geometry *g, int32_t accumulators, int32_t others);
 int32_t register_budget(const KernelSpec *kernel);
 int32_t resident_workgroups(const KernelSpec *kernel); /* in a compute unit */
 int32_t job_compute_units(const Job *job);

@@ -119,13 +119,13 @@ typedef struct {
 static void begin(Kernel *k, Middle *middle, const Tile *scores) {
   Activated *self = (Activated *)middle;
   Items items = tile_items(k, scores);
-  const int32_t step_items = fragment_items(&k->geometry);
-  self->weights = (Operand){items.rows, ceil_div(items.columns, step_items)};
+  const int32_t per_step = step_items(&k->geometry);
+  self->weights = (Operand){items.rows, ceil_div(items.columns, per_step)};
   for (int32_t row = 0; row < items.rows; row++)
     for (int32_t i = 0; i < items.columns; i++) {
       CELL(&items, row, i) = activate(k, self->activation, CELL(&items, row, i));
-      if ((i + 1) % step_items == 0 || i + 1 == items.columns)
-        CELL(&self->weights, row, i / step_items) = pack_fragment(k, &items, row, i / step_items);
+      if ((i + 1) % per_step == 0 || i + 1 == items.columns)
+        CELL(&self->weights, row, i / per_step) = pack_fragment(k, &items, row, i / per_step);
     }
 }
 
@@ -142,7 +142,7 @@ static void emit_fused(Kernel *k, const Tiling *t, Activation activation) {
   const Share share = find_share(k, t, k->workgroup);
   const Value zero = int32(k->b, 0);
   const Range all = {zero, int32(k->b, t->keys)};
-  const Pipeline pipeline =
+  Pipeline pipeline =
       start_pipeline(k, t, &share, part_of_range(k, all, t->k.tile[OUTER], t->splits, share.split));
   Activated middle = {
       {.begin_first = begin, .begin = begin, .finish = finish, .carry = carry_state}, activation};

@@ -13,7 +13,7 @@
 
 #include <math.h>
 
-enum { WIDEST_LOAD = 4, STRETCH_LANES = 16 };
+enum { WIDEST_LOAD = 4, STRETCH_LANES = 16, MAX_TURNS = 32 };
 
 static Geometry combine_geometry(const Job *job) {
   const Problem *problem = job->problem;
@@ -39,6 +39,9 @@ Line partial_or_out(const Combine *c) {
 
 WfStatus check_combine(Context *cx, const Job *job, const Combine *c) {
   const Geometry g = combine_geometry(job);
+  if (c->splits > MAX_TURNS * lane_groups(&g))
+    return fail(cx, WF_MISFIT, "splitK may be at most %d on %s", MAX_TURNS * lane_groups(&g),
+                job->chip->name);
   return c->splits > 1 ? check_grid(cx, &g, c->rows * stretches(c)) : WF_OK;
 }
 
@@ -169,7 +172,7 @@ void emit_combine(Builder *b, const Job *job, const Combine *c, const Plan *plan
   const Value stretch = split_index(b, &rest, stretches(c)), row = widen(b, rest);
   const Value column = mul(b, scale_add(b, stretch, STRETCH_LANES, k->lane_row), width);
   const Value loaded_column = minimum(b, column, c->columns - width);
-  Part parts[MAX_SPLITS] = {0};
+  Part parts[MAX_TURNS] = {0};
   for (int32_t i = 0; i < turns; i++)
     parts[i] = load_part(k, c, row, loaded_column, i);
   Value out[WIDEST_LOAD], lse = {0};

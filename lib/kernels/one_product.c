@@ -67,7 +67,7 @@ static void open_inputs(Kernel *k, const Part *part, Range depth, Inputs *in) {
   }
 }
 
-static void copy_inputs(Kernel *k, const Inputs *in, Value tile) {
+static void copy_inputs(Kernel *k, Inputs *in, Value tile) {
   for (int32_t i = 0; i < in->tiling->feed_count; i++)
     copy_tile(k, &in->feeds[i], tile);
 }
@@ -96,7 +96,7 @@ static Round read_round(Kernel *k, const Inputs *in, int32_t first_step) {
           factor->scale =
               read_scale(k, &in->feeds[scales], in->addresses[scales], i, first_step + step);
         factor->fragment = read_fragment(k, feed, in->addresses[side], i, first_step + step);
-        spend_vector(k, fragment_reads(&k->geometry, &feed->spec) + scaled);
+        spend_vector(k, fragment_reads(&k->geometry, &feed->spec, &feed->shape) + scaled);
       }
     }
   return read;
@@ -164,6 +164,8 @@ static Tile multiply_inputs(Kernel *k, Inputs *in, Value depth) {
   carry(&carried, &tile, 1);
   carry(&carried, in->addresses, in->tiling->feed_count);
   CARRY_CELLS(&carried, &out);
+  for (int32_t i = 0; i < in->tiling->feed_count; i++)
+    carry_feed(&in->feeds[i], &carried);
   for (int32_t side = HELD; side <= FED; side++)
     for (Factor *factor = round.factors[side];
          factor < round.factors[side] + round.steps * round.blocks[side]; factor++) {

@@ -69,7 +69,8 @@ static int32_t output_registers(const ProductTiling *t) {
  * would do little but wait for LDS. */
 static WfStatus arrange_registers(Context *cx, ProductTiling *t) {
   const int32_t blocks = wave_blocks(t, HELD) + wave_blocks(t, FED);
-  const int32_t step = blocks * (FRAGMENT_REGISTERS + (t->feed_count > HELD_SCALES));
+  const int32_t step =
+      blocks * (fragment_registers(&t->kernel.geometry) + (t->feed_count > HELD_SCALES));
   const int32_t steps = steps_in(&t->kernel.geometry, t->feeds[HELD].tile[DEPTH]);
   t->round_steps = 1;
   while (steps % (2 * t->round_steps) == 0 && 2 * t->round_steps * blocks <= MAX_ROUND_FRAGMENTS &&
@@ -77,13 +78,15 @@ static WfStatus arrange_registers(Context *cx, ProductTiling *t) {
                  step_cycles(&t->kernel.geometry) <
              ROUND_CYCLES)
     t->round_steps *= 2;
-  t->kernel.registers = output_registers(t) + 2 * t->round_steps * step + LOOSE_REGISTERS;
+  int32_t others = 2 * t->round_steps * step + LOOSE_REGISTERS;
   for (int32_t i = 0; i < t->feed_count; i++)
-    t->kernel.registers += 1 + feed_shape(&t->kernel.geometry, &t->feeds[i]).registers;
+    others += 1 + feed_shape(&t->kernel.geometry, &t->feeds[i]).registers;
+  t->kernel.registers = registers_taken(&t->kernel.geometry, output_registers(t), others);
   if (max_i32(wave_blocks(t, HELD), wave_blocks(t, FED)) > MAX_ROWS)
     return fail(cx, WF_MISFIT, "a wave's tile may be at most %d matrix instructions long",
                 MAX_ROWS);
-  return check_tile_registers(cx, &t->kernel, output_registers(t) + step);
+  return check_tile_registers(cx, &t->kernel,
+                              registers_taken(&t->kernel.geometry, output_registers(t), step));
 }
 
 static int32_t steps_of_split(const ProductTiling *t) {
@@ -99,7 +102,8 @@ static WfStatus arrange_lds(Context *cx, const Job *job, const Cut *cut, Product
     tile_bytes += feed_shape(g, &t->feeds[i]).buffer_bytes;
   }
   const int64_t sharing = ceil_div_i64(product_workgroups(t), job_compute_units(job));
-  while (buffers > 1 && buffers < min_i32(MAX_BUFFERS, steps_of_split(t)) &&
+  while (buffers > 1 && g->design->copies_to_lds &&
+         buffers < min_i32(MAX_BUFFERS, steps_of_split(t)) &&
          sharing * (buffers + 1) * tile_bytes <= g->design->lds_bytes)
     buffers++;
   for (int32_t i = 0; i < t->feed_count; i++) {

@@ -175,13 +175,13 @@ void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out) {
 
 Operand finish_softmax(Kernel *k, Softmax *sm) {
   const Items *x = &sm->x;
-  const int32_t step_items = fragment_items(&k->geometry);
-  Operand weights = {x->rows, ceil_div(x->columns, step_items)};
+  const int32_t per_step = step_items(&k->geometry);
+  Operand weights = {x->rows, ceil_div(x->columns, per_step)};
   raise_exponents(k, sm, sm->early, x->rows * x->columns);
   for (int32_t row = 0; row < weights.rows; row++) {
     for (int32_t step = 0; step < weights.columns; step++) {
-      for (int32_t i = 0; i < step_items && step * step_items + i < x->columns; i++) {
-        sm->total.at[row] = add(k->b, sm->total.at[row], CELL(x, row, step * step_items + i));
+      for (int32_t i = 0; i < per_step && step * per_step + i < x->columns; i++) {
+        sm->total.at[row] = add(k->b, sm->total.at[row], CELL(x, row, step * per_step + i));
         spend_vector(k, 1);
       }
       anchor(k, sm->total.at[row]);

@@ -16,22 +16,29 @@ static int32_t q_fragments(const Tiling *t) {
   return t->lane_rows * steps_in(&t->scoring, t->k.tile[DEPTH]);
 }
 
+static int32_t q_registers(const Tiling *t) {
+  return q_fragments(t) * fragment_registers(&t->scoring) / (t->halves_q ? 2 : 1);
+}
+
 /* The most that are live at once. A step holds one tile's scores and the last one's weights. */
 static int32_t peak_registers(const Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
-  const int32_t scores = lane_scores(t), packed = scores * dtype_bytes(t->v.matrix.type) / 4;
+  const int32_t scores = lane_scores(t),
+                packed = ceil_div(scores, step_items(g)) * fragment_registers(g);
   int32_t passing = 2 * scores + packed;
   if (t->staggered) {
-    const int32_t k =
-        feed_fragments(&t->scoring, &t->k) * FRAGMENT_REGISTERS + t->lane_rows * block_items(g);
-    const int32_t v = feed_fragments(g, &t->v) * FRAGMENT_REGISTERS + packed;
+    const int32_t k = feed_fragments(&t->scoring, &t->k) * fragment_registers(&t->scoring) +
+                      t->lane_rows * block_items(g);
+    const int32_t v = feed_fragments(g, &t->v) * fragment_registers(g) + packed;
     passing = max_i32(passing, scores + max_i32(k, v));
   } else {
-    passing += (READ_AHEAD + 1) * FRAGMENT_REGISTERS;
+    passing += (READ_AHEAD + 1 + t->halves_q) * fragment_registers(g);
   }
-  return q_fragments(t) * FRAGMENT_REGISTERS + output_registers(t) + passing +
-         t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS + t->sizes.item_registers +
-         feed_shape(&t->scoring, &t->k).registers + feed_shape(g, &t->v).registers;
+  const int32_t addresses =
+      feed_shape(&t->scoring, &t->k).registers + feed_shape(g, &t->v).registers;
+  const int32_t loose =
+      t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS + t->sizes.item_registers;
+  return registers_taken(g, output_registers(t), q_registers(t) + passing + loose + addresses);
 }
 
 static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
@@ -53,12 +60,12 @@ static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
   const int32_t buffers = is_double_buffered(cut) ? 2 : 1;
   const int32_t k_run = s->k.contiguous == DEPTH || dtype_bits(s->k.type) == 8
                             ? fragment_items(&t->scoring)
-                            : g->matrix->run;
+                            : packed_run(g);
   t->k = (FeedSpec){
       s->k,         {cut->m_per_block, depth}, {cut->m_per_wave, depth}, OUTER, buffers, k_run,
       s->is_softmax};
   t->v = (FeedSpec){
-      s->v, {values, cut->m_per_block}, {values, cut->m_per_wave}, DEPTH, buffers, g->matrix->run};
+      s->v, {values, cut->m_per_block}, {values, cut->m_per_wave}, DEPTH, buffers, packed_run(g)};
   t->v.ends_anywhere = s->keys_end_anywhere;
   TRY(check_feed(cx, &t->k));
   return check_feed(cx, &t->v);
@@ -66,9 +73,11 @@ static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
 
 static WfStatus arrange_registers(Context *cx, Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
+  t->halves_q = t->scoring.matrix->whole_depth && dtype_bits(t->sizes.q.type) == 16 &&
+                q_registers(t) > register_budget(&t->kernel) / 2;
   TRY(check_tile_registers(
-      cx, &t->kernel, q_fragments(t) * FRAGMENT_REGISTERS + output_registers(t) + lane_scores(t)));
-  t->staggered = g->waves % (2 * g->design->simds) == 0 && t->k.buffers > 1;
+      cx, &t->kernel, registers_taken(g, output_registers(t), q_registers(t) + lane_scores(t))));
+  t->staggered = g->waves % (2 * g->design->simds) == 0 && t->k.buffers > 1 && matrix_shadow(g) > 0;
   if (peak_registers(t) > register_budget(&t->kernel))
     t->staggered = false;
   t->kernel.registers = peak_registers(t);
@@ -92,7 +101,7 @@ static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
   const bool stages = swizzle == 1 || (swizzle == 2 && with_staging <= g->design->lds_bytes);
   /* Staging Q holds the next copies back, which only pays when there is much of it. */
   t->loads_by_lines = stages && t->row_waves >= g->design->simds && has_plain_q(t) &&
-                      can_move_by_lines(s->q.type, s->q.extent[DEPTH]);
+                      !t->halves_q && can_move_by_lines(s->q.type, s->q.extent[DEPTH]);
   t->stores_by_lines =
       stages && (t->splits > 1 ? can_move_by_lines(DTYPE_F32, t->values)
                                : !s->transposed_out && can_move_by_lines(s->v.type, t->values));
@@ -129,8 +138,9 @@ static void arrange_prefetch(const Job *job, Tiling *t) {
   const Geometry *g = &t->kernel.geometry;
   const int32_t units = job_compute_units(job);
   const int32_t lds_bytes = t->kernel.lds_bytes + prefetch_sink_bytes(g);
-  if (!t->staggered || resident_workgroups(&t->kernel) > 1 || workgroup_count(t) <= units ||
-      !t->loads_by_lines || t->sizes.group * matrix_bytes(&t->sizes.q) > INT32_MAX / 2 ||
+  if (!t->staggered || !g->design->copies_to_lds || resident_workgroups(&t->kernel) > 1 ||
+      workgroup_count(t) <= units || !t->loads_by_lines ||
+      t->sizes.group * matrix_bytes(&t->sizes.q) > INT32_MAX / 2 ||
       lds_bytes > g->design->lds_bytes)
     return;
   t->prefetch_distance = units;

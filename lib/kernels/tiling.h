@@ -37,6 +37,7 @@ typedef struct {
   int32_t section_heads; /* whose K and V the L2 caches can hold at once */
   Combine combine;
   int32_t copies_in_flight;
+  bool halves_q; /* to save registers, on chips whose lanes hold it twice over */
   bool loads_by_lines, stores_by_lines; /* Q, and the result */
 
   /* LDS holds V's buffers, then K's. The staging area starts at K's second buffer, which is free

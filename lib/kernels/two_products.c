@@ -61,7 +61,7 @@ static void prefetch_next_q(Kernel *k, Pipeline *p) {
   p->first_prefetch = maximum(b, sub(b, p->tiles, PREFETCH_SLICES - 1), t->k.buffers);
 }
 
-static void copy_later_tiles(Kernel *k, const Pipeline *p) {
+static void copy_later_tiles(Kernel *k, Pipeline *p) {
   for (int32_t tile = 1; tile < p->tiling->k.buffers; tile++) {
     copy_tile(k, &p->keys, int32(k->b, tile));
     fence(k);
@@ -88,7 +88,9 @@ Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, Range ke
 
   turn_to_keys(k, t);
   const RowView q = q_rows(k, t, share);
-  p.q = t->loads_by_lines ? fetch_lines(k, &q) : load_operand(k, &q, t->k.run);
+  p.q = t->loads_by_lines ? fetch_lines(k, &q)
+        : t->halves_q     ? load_halved_operand(k, &q)
+                          : load_operand(k, &q, t->k.run);
   fence(k);
   copy_tile(k, &p.keys, zero);
   fence(k);
@@ -114,7 +116,7 @@ static Tile no_scores(Kernel *k, const Tiling *t) {
 }
 
 /* The slices of the prefetch go with the last copies of K, so that the cache still holds them. */
-static void refill(Kernel *k, const Pipeline *p, const Feed *feed, Value tile) {
+static void refill(Kernel *k, Pipeline *p, Feed *feed, Value tile) {
   copy_tile(k, feed, tile);
   if (feed == &p->keys && p->tiling->prefetch_distance)
     prefetch_slice(k, &p->next_q, sub(k->b, tile, p->first_prefetch));
@@ -123,30 +125,35 @@ static void refill(Kernel *k, const Pipeline *p, const Feed *feed, Value tile) {
 /* Half a step: a product with one feed's tile, while a buffer of the other feed is refilled. */
 typedef struct {
   Reader reader;
-  const Feed *refilled;
+  Feed *refilled;
   Value tile; /* that it is refilled with */
   Stream product, fill;
 } Half;
 
+/* Patches take vector instructions, which in a load phase would wait for the other wave's. */
+static bool refills_in_load_phase(const Pipeline *p, const Half *half) {
+  return p->tiling->staggered && !half->refilled->shape.patch.turns;
+}
+
 /* Staggered waves load in a phase of their own; the others load under the product. */
-static void load_phase(Kernel *k, const Pipeline *p, Half *half) {
+static void load_phase(Kernel *k, Pipeline *p, Half *half) {
   if (!p->tiling->staggered)
     return;
   read_all(k, &half->reader);
   fence(k);
-  refill(k, p, half->refilled, pinned_counter(k, half->tile));
+  if (refills_in_load_phase(p, half))
+    refill(k, p, half->refilled, pinned_counter(k, half->tile));
 }
 
-static void begin_fill(Kernel *k, const Pipeline *p, Half *half) {
+static void begin_fill(Kernel *k, Pipeline *p, Half *half) {
   if (p->tiling->staggered)
     settle_and_barrier(k, p->tiling->copies_in_flight);
   begin_stream(k, &half->fill);
-  if (!p->tiling->staggered)
+  if (!refills_in_load_phase(p, half))
     refill(k, p, half->refilled, half->tile);
 }
 
-static void compute_half(Kernel *k, const Pipeline *p, Half *half, const Operand *operand,
-                         Tile *result) {
+static void compute_half(Kernel *k, Pipeline *p, Half *half, const Operand *operand, Tile *result) {
   end_stream(k);
   begin_stream(k, &half->product);
   multiply(k, &half->reader, operand, result);
@@ -162,8 +169,7 @@ static void compute_half(Kernel *k, const Pipeline *p, Half *half, const Operand
 
 /* A buffer is refilled once every wave has passed a barrier after reading it. Tiles are copied in
  * the order of their use, so a wait that lets a fixed number of copies pass completes the next. */
-static void step(Kernel *k, const Pipeline *p, Value tile, Value *k_address, Middle *middle,
-                 Tile *out) {
+static void step(Kernel *k, Pipeline *p, Value tile, Value *k_address, Middle *middle, Tile *out) {
   Builder *b = k->b;
   const int32_t buffers = p->tiling->k.buffers;
   const Value next = add(b, tile, 1);
@@ -204,7 +210,7 @@ static void lone_barrier(Kernel *k, bool later_half, int32_t copies_in_flight) {
 }
 
 /* Leaves the copies in flight, and the middle, as a step before the first would have. */
-static void first_scores(Kernel *k, const Pipeline *p, Middle *middle) {
+static void first_scores(Kernel *k, Pipeline *p, Middle *middle) {
   Builder *b = k->b;
   const Tiling *t = p->tiling;
   const Value first = int32(b, 0);
@@ -231,7 +237,7 @@ static void first_scores(Kernel *k, const Pipeline *p, Middle *middle) {
     settle_and_barrier(k, 0);
 }
 
-Tile run_pipeline(Kernel *k, const Pipeline *p, Middle *middle) {
+Tile run_pipeline(Kernel *k, Pipeline *p, Middle *middle) {
   Builder *b = k->b;
   const Tiling *t = p->tiling;
   first_scores(k, p, middle);
@@ -243,6 +249,8 @@ Tile run_pipeline(Kernel *k, const Pipeline *p, Middle *middle) {
   carry(&carried, &k_address, 1);
   carry(&carried, &tile, 1);
   CARRY_CELLS(&carried, &out);
+  carry_feed(&p->keys, &carried);
+  carry_feed(&p->values, &carried);
   middle->carry(middle, &carried);
   const Scope loop = begin_loop(b, less(b, tile, last), &carried);
   step(k, p, tile, &k_address, middle, &out);

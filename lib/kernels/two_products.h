@@ -47,7 +47,7 @@ typedef struct {
 /* Loads Q, and starts copying the first of these keys. */
 Pipeline start_pipeline(Kernel *k, const Tiling *tiling, const Share *share, Range keys);
 
-Tile run_pipeline(Kernel *k, const Pipeline *pipeline, Middle *middle);
+Tile run_pipeline(Kernel *k, Pipeline *pipeline, Middle *middle);
 
 /* Adds up the results of the waves that shared the keys. */
 void add_key_waves(Kernel *k, const Tiling *tiling, Tile *out);

@@ -65,7 +65,9 @@ WfStatus check_problem_is_supported(Context *cx, const Problem *problem, Arch *a
     if (field->uses & NOT_BUILT && !field_is_default(field, problem))
       return fail(cx, WF_UNSUPPORTED, "%s %s is not supported yet", field->name,
                   field_text(field, problem).text);
-  if (!find_matrix_instruction(arch->chip, problem->type, problem->type_b, 0))
+  const MatrixInstruction *matrix =
+      find_matrix_instruction(arch->chip, problem->type, problem->type_b, 0);
+  if (!matrix || (matrix->call == CALL_FMAS && problem->op != OP_GEMM))
     return fail(cx, WF_UNSUPPORTED, "%s %s is not supported on %s",
                 field_text(find_field(op->fields, "t"), problem).text, op->name, arch->chip->name);
   return WF_OK;

@@ -55,9 +55,9 @@ WfStatus check_arch_is_supported(Context *cx, const Arch *arch) {
   for (int32_t i = 0; i < arch->feature_count; i++) {
     const char *feature = arch->features[i], *sign = after_prefix(feature, "xnack");
     sign = sign ? sign : after_prefix(feature, "sramecc");
-    if (!sign || strlen(sign) != 1)
-      return fail(cx, WF_UNSUPPORTED, "feature %s is not supported: want sramecc or xnack",
-                  feature);
+    if (!sign || strlen(sign) != 1 || arch->chip->design->generation != GFX9)
+      return fail(cx, WF_UNSUPPORTED, "feature %s is not supported on %s", feature,
+                  arch->chip->name);
   }
   return WF_OK;
 }

@@ -2,61 +2,132 @@
 
 enum { KIB = 1024, MIB = 1024 * KIB };
 
-#define MFMA(name, input, ...) {"rocdl.mfma." name, DTYPE_##input, DTYPE_##input, __VA_ARGS__}
+/* The two sizes of one type; the smaller goes twice as deep in half the time. */
+#define MFMAS(large, small, a, b, depth, operand, cycles, ...)                                     \
+  {"rocdl.mfma." large, DTYPE_##a, DTYPE_##b, 32, depth, operand, cycles, 4, __VA_ARGS__}, {       \
+    "rocdl.mfma." small, DTYPE_##a, DTYPE_##b, 16, 2 * (depth), operand, (cycles) / 2, 4,          \
+        __VA_ARGS__                                                                                \
+  }
 
-#define FLOAT8_PAIR(suffix, a, b)                                                                  \
-  {"rocdl.mfma.f32.32x32x16." suffix, a, b, 32, 16, "i64", 32, 4},                                 \
-      {"rocdl.mfma.f32.16x16x32." suffix, a, b, 16, 32, "i64", 16, 4}
+#define F32_MFMAS MFMAS("f32.32x32x2f32", "f32.16x16x4f32", F32, F32, 2, "f32", 64)
+#define F16_MFMAS(cycles)                                                                          \
+  MFMAS("f32.32x32x8f16", "f32.16x16x16f16", F16, F16, 8, "vector<4xf16>", cycles)
+#define BF16_MFMAS(cycles)                                                                         \
+  MFMAS("f32.32x32x8bf16.1k", "f32.16x16x16bf16.1k", BF16, BF16, 8, "vector<4xi16>", cycles)
+#define OLD_I8_MFMAS MFMAS("i32.32x32x8i8", "i32.16x16x16i8", I8, I8, 8, "i32", 64)
+
+#define FLOAT8_MFMA_PAIR(suffix, a, b)                                                             \
+  MFMAS("f32.32x32x16." suffix, "f32.16x16x32." suffix, a, b, 16, "i64", 32)
 
 #define FLOAT8_MFMAS(fp8, bf8)                                                                     \
-  FLOAT8_PAIR("fp8.fp8", fp8, fp8), FLOAT8_PAIR("fp8.bf8", fp8, bf8),                              \
-      FLOAT8_PAIR("bf8.fp8", bf8, fp8), FLOAT8_PAIR("bf8.bf8", bf8, bf8)
+  FLOAT8_MFMA_PAIR("fp8.fp8", fp8, fp8), FLOAT8_MFMA_PAIR("fp8.bf8", fp8, bf8),                    \
+      FLOAT8_MFMA_PAIR("bf8.fp8", bf8, fp8), FLOAT8_MFMA_PAIR("bf8.bf8", bf8, bf8)
 
-static const MatrixInstruction cdna4_matrix[] = {
-    MFMA("f32.32x32x16.f16", F16, 32, 16, "vector<8xf16>", 32, 4),
-    MFMA("f32.16x16x32.f16", F16, 16, 32, "vector<8xf16>", 16, 4),
-    MFMA("f32.32x32x16.bf16", BF16, 32, 16, "vector<8xbf16>", 32, 4),
-    MFMA("f32.16x16x32.bf16", BF16, 16, 32, "vector<8xbf16>", 16, 4),
-    MFMA("f32.32x32x2f32", F32, 32, 2, "f32", 64, 4),
-    MFMA("f32.16x16x4f32", F32, 16, 4, "f32", 32, 4),
-    MFMA("i32.32x32x32.i8", I8, 32, 32, "vector<4xi32>", 32, 4),
-    MFMA("i32.16x16x64.i8", I8, 16, 64, "vector<4xi32>", 16, 4),
-    FLOAT8_MFMAS(DTYPE_F8E4M3FN, DTYPE_F8E5M2),
-    MFMA("scale.f32.32x32x64.f8f6f4", F4E2M1FN, 32, 64, "vector<4xi32>", 32, 4, 4),
-    MFMA("scale.f32.16x16x128.f8f6f4", F4E2M1FN, 16, 128, "vector<4xi32>", 16, 4, 4),
+static const MatrixInstruction cdna1_matrix[] = {
+    F16_MFMAS(64), MFMAS("f32.32x32x4bf16", "f32.16x16x8bf16", BF16, BF16, 4, "vector<2xi16>", 64),
+    F32_MFMAS,     OLD_I8_MFMAS,
     {0},
 };
 
-static const Design cdna4 = {
-    .matrix = cdna4_matrix,
-    .wave_size = 64,
-    .simds = 4,
-    .lds_bytes = 160 * KIB,
-    .simd_registers = 512,
-    .vector_registers = 256,
-    .issue = {.matrix = 8, .vector = 4, .transcendental = 8},
-    .lds_bytes_per_cycle = 256,
+static const MatrixInstruction cdna2_matrix[] = {
+    F16_MFMAS(64), BF16_MFMAS(64), F32_MFMAS, OLD_I8_MFMAS, {0}};
+
+static const MatrixInstruction cdna3_matrix[] = {
+    F16_MFMAS(32),
+    BF16_MFMAS(32),
+    F32_MFMAS,
+    MFMAS("i32.32x32x16.i8", "i32.16x16x32.i8", I8, I8, 16, "i64", 32),
+    FLOAT8_MFMAS(F8E4M3FNUZ, F8E5M2FNUZ),
+    {0},
 };
+
+static const MatrixInstruction cdna4_matrix[] = {
+    MFMAS("f32.32x32x16.f16", "f32.16x16x32.f16", F16, F16, 16, "vector<8xf16>", 32),
+    MFMAS("f32.32x32x16.bf16", "f32.16x16x32.bf16", BF16, BF16, 16, "vector<8xbf16>", 32),
+    F32_MFMAS,
+    MFMAS("i32.32x32x32.i8", "i32.16x16x64.i8", I8, I8, 32, "vector<4xi32>", 32),
+    FLOAT8_MFMAS(F8E4M3FN, F8E5M2),
+    MFMAS("scale.f32.32x32x64.f8f6f4", "scale.f32.16x16x128.f8f6f4", F4E2M1FN, F4E2M1FN, 64,
+          "vector<4xi32>", 32, CALL_SCALED_FP4),
+    {0},
+};
+
+#define WMMA(name, a, b, operand, cycles, run, ...)                                                \
+  {"rocdl.wmma." name, DTYPE_##a, DTYPE_##b, 16, 16, operand, cycles, run, __VA_ARGS__}
+
+#define F32_BY_FMAS                                                                                \
+  {"fma", DTYPE_F32, DTYPE_F32, 16, 4, "vector<4xf32>", 36, 8, CALL_FMAS, .whole_depth = true}
+
+static const MatrixInstruction rdna3_matrix[] = {
+    WMMA("f32.16x16x16.f16", F16, F16, "vector<16xf16>", 32, 1, CALL_WMMA, true),
+    WMMA("f32.16x16x16.bf16", BF16, BF16, "vector<16xi16>", 32, 1, CALL_WMMA, true),
+    WMMA("i32.16x16x16.iu8", I8, I8, "vector<4xi32>", 32, 1, CALL_SIGNED_WMMA, true),
+    F32_BY_FMAS,
+    {0},
+};
+
+static const MatrixInstruction rdna4_matrix[] = {
+    WMMA("f32.16x16x16.f16", F16, F16, "vector<8xf16>", 16, 8, CALL_WMMA),
+    WMMA("f32.16x16x16.bf16", BF16, BF16, "vector<8xi16>", 16, 8, CALL_WMMA),
+    WMMA("i32.16x16x16.iu8", I8, I8, "vector<2xi32>", 8, 8, CALL_SIGNED_WMMA),
+    WMMA("f32.16x16x16.fp8_fp8", F8E4M3FN, F8E4M3FN, "vector<2xi32>", 8, 8, CALL_WMMA),
+    WMMA("f32.16x16x16.fp8_bf8", F8E4M3FN, F8E5M2, "vector<2xi32>", 8, 8, CALL_WMMA),
+    WMMA("f32.16x16x16.bf8_fp8", F8E5M2, F8E4M3FN, "vector<2xi32>", 8, 8, CALL_WMMA),
+    WMMA("f32.16x16x16.bf8_bf8", F8E5M2, F8E5M2, "vector<2xi32>", 8, 8, CALL_WMMA),
+    F32_BY_FMAS,
+    {0},
+};
+
+#define CDNA .generation = GFX9, .wave_size = 64, .simds = 4, .vector_registers = 256
+#define SMALL_LDS .lds_bytes = 64 * KIB, .lds_bytes_per_cycle = 128
+#define RDNA                                                                                       \
+  .wave_size = 32, .simds = 2, .vector_registers = 256, .simd_registers = 1024, SMALL_LDS,         \
+  .issue = {32, 1, 4}
+
+static const Design cdna1 = {cdna1_matrix,        CDNA,
+                             SMALL_LDS,           .simd_registers = 256,
+                             .issue = {8, 4, 16}, .accumulators_apart = true};
+static const Design cdna2 = {cdna2_matrix, CDNA, SMALL_LDS, .simd_registers = 512,
+                             .issue = {4, 4, 16}};
+static const Design cdna3 = {cdna3_matrix,        CDNA,
+                             SMALL_LDS,           .simd_registers = 512,
+                             .issue = {4, 4, 16}, .preloads_arguments = true};
+
+static const Design cdna4 = {
+    cdna4_matrix,
+    CDNA,
+    .lds_bytes = 160 * KIB,
+    .lds_bytes_per_cycle = 256,
+    .simd_registers = 512,
+    .issue = {8, 4, 8},
+    .preloads_arguments = true,
+    .copies_to_lds = true,
+    .transposes_reads = true,
+    .swaps_lanes = true,
+    .has_maximum = true,
+    .converts_bf16 = true,
+};
+
+static const Design rdna3 = {rdna3_matrix, GFX11, RDNA};
+static const Design rdna4 = {rdna4_matrix, GFX12, RDNA, .has_maximum = true};
 
 static const Chip chips[] = {
     {"gfx900", NULL, 80, 64, 1},
     {"gfx906", NULL, 10, 60, 1},
-    {"gfx908", NULL, 120, 120, 1},
-    {"gfx90a", NULL, 104, 104, 1},
-    {"gfx942", NULL, 20, 304, 8, .fnuz = true},
+    {"gfx908", &cdna1, 120, 120, 1, 8 * MIB, 820},
+    {"gfx90a", &cdna2, 104, 104, 1, 8 * MIB, 940},
+    {"gfx942", &cdna3, 20, 304, 8, 4 * MIB, 4700, .fnuz = true},
     {"gfx950", &cdna4, 256, 256, 8, 4 * MIB, 5000},
     {"gfx1030", NULL, 2, 80, 1},
-    {"gfx1100", NULL, 2, 96, 1},
-    {"gfx1101", NULL, 2, 60, 1},
-    {"gfx1102", NULL, 2, 32, 1},
-    {"gfx1103", NULL, 2, 12, 1},
-    {"gfx1150", NULL, 2, 16, 1},
-    {"gfx1151", NULL, 2, 40, 1},
-    {"gfx1200", NULL, 12, 32, 1},
-    {"gfx1201", NULL, 12, 64, 1},
+    {"gfx1100", &rdna3, 2, 96, 1, 6 * MIB, 380},
+    {"gfx1101", &rdna3, 2, 60, 1, 4 * MIB, 260},
+    {"gfx1102", &rdna3, 2, 32, 1, 2 * MIB, 110},
+    {"gfx1103", &rdna3, 2, 12, 1, 2 * MIB, 33},
+    {"gfx1150", &rdna3, 2, 16, 1, 2 * MIB, 41},
+    {"gfx1151", &rdna3, 2, 40, 1, 2 * MIB, 88},
+    {"gfx1200", &rdna4, 12, 32, 1, 4 * MIB, 100},
+    {"gfx1201", &rdna4, 12, 64, 1, 8 * MIB, 215},
 };
-
-const Chip *chip_at(int32_t index) { return index < COUNT_OF(chips) ? &chips[index] : NULL; }
 
 const Chip *find_chip(const char *name) {
   for (int32_t i = 0; i < COUNT_OF(chips); i++)
@@ -72,3 +143,5 @@ const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, 
       return row;
   return NULL;
 }
+
+const Chip *chip_at(int32_t index) { return index < COUNT_OF(chips) ? &chips[index] : NULL; }

@@ -5,6 +5,14 @@
 #include "support/dtype.h"
 #include "support/text.h"
 
+typedef enum {
+  CALL_MFMA,
+  CALL_SCALED_FP4,
+  CALL_WMMA,
+  CALL_SIGNED_WMMA,
+  CALL_FMAS, /* no instruction: vector code stands in for one, which only gemm accepts */
+} MatrixCall;
+
 /* D += A.B, where D is size x size. A lane holds one column of D; its registers hold `run`
  * consecutive rows, the next lane group's the next `run`, and so on in turn. */
 typedef struct {
@@ -14,7 +22,8 @@ typedef struct {
   const char *operand_type; /* of A and B, in MLIR */
   int32_t cycles;           /* for which it holds the matrix pipe */
   int32_t run;
-  int32_t scaled_format; /* if not 0, it takes scales, and this code for its inputs' type */
+  MatrixCall call;
+  bool whole_depth; /* each lane group gives all of the depth, not its share */
 } MatrixInstruction;
 
 /* Cycles for which an instruction keeps a SIMD from issuing another vector instruction. */
@@ -22,15 +31,25 @@ typedef struct {
   int32_t matrix, vector, transcendental;
 } IssueCosts;
 
+typedef enum { GFX9, GFX11, GFX12 } Generation;
+
 /* What the chips of one design share. */
 typedef struct {
   const MatrixInstruction *matrix; /* ends with a row that has no name */
-  int32_t wave_size, simds;        /* SIMDs in a compute unit */
+  Generation generation;
+  int32_t wave_size, simds; /* SIMDs in a compute unit */
   int32_t lds_bytes;
   int32_t simd_registers;   /* for each lane, shared by the SIMD's waves */
   int32_t vector_registers; /* those of a wave that vector instructions can name */
   IssueCosts issue;
   int32_t lds_bytes_per_cycle;
+  bool accumulators_apart; /* in a second register file, as large as the first */
+  bool preloads_arguments;
+  bool copies_to_lds; /* 16 bytes a lane */
+  bool transposes_reads;
+  bool swaps_lanes;
+  bool has_maximum; /* that passes NaN on */
+  bool converts_bf16;
 } Design;
 
 typedef struct {

@@ -1,7 +1,10 @@
 #include "tile/buffer.h"
 
-Value make_buffer(Builder *b, Value start, Value bytes) {
-  const Value no_stride = constant(b, b->i16, 0), raw_format = int32(b, 0x20000);
+Value make_buffer(Kernel *k, Value start, Value bytes) {
+  Builder *b = k->b;
+  /* Any bound format; on later chips, also the range check by bytes. */
+  const Value raw_format = int32(b, k->geometry.design->generation == GFX9 ? 0x20000 : 0x31004000);
+  const Value no_stride = constant(b, b->i16, 0);
   return emit(b, "rocdl.make.buffer.rsrc", parse_type(b, "!llvm.ptr<8>"),
               VALUES(start, no_stride, widen(b, bytes), raw_format));
 }

@@ -2,10 +2,10 @@
 #ifndef WAVEFUSE_TILE_BUFFER_H
 #define WAVEFUSE_TILE_BUFFER_H
 
-#include "ir/values.h"
+#include "tile/kernel.h"
 
 /* The size is an i32 under 2^31. */
-Value make_buffer(Builder *b, Value start, Value bytes);
+Value make_buffer(Kernel *k, Value start, Value bytes);
 
 /* The offset, or one that is outside every buffer. */
 Value offset_if(Builder *b, Value condition, Value offset);

@@ -3,9 +3,11 @@
 #include "tile/buffer.h"
 #include "tile/fragments.h"
 #include "tile/order.h"
+#include "tile/patches.h"
 
 enum {
   WORD_BYTES = 4,
+  WIDE_COPY_BYTES = 16,
   MAX_HELD_OFFSETS = 8, /* with more copies than this, each works out its own address */
   STAGED_LOADS = 16,    /* in flight at once */
   COPY_INSTRUCTIONS = 3,
@@ -55,22 +57,22 @@ static int32_t copy_instructions(const FeedSpec *spec, const FeedShape *shape) {
   return (COPY_INSTRUCTIONS + offset) * (shape->direct ? 1 : word_elements(spec));
 }
 
-FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
+static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
   const Axis contiguous = spec->matrix.contiguous;
   const bool thin = is_thin(spec);
   int32_t rows = thin ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
   if (contiguous == OUTER && !spec->of_scales) /* every lane group reads its run of the depth */
-    rows = round_up(rows, spec->run * lane_groups(g));
+    rows = round_up(rows, spec->run * depth_groups(g));
   const int32_t row_bytes = ceil_div(spec->tile[contiguous] * dtype_bits(spec->matrix.type), 8);
-  const int32_t fragment_row_bytes = lane_groups(g) * FRAGMENT_BYTES;
-  FeedShape shape = {spec->of_scales || thin
-                         ? compact_layout(rows, spec->of_scales
-                                                    ? row_bytes
-                                                    : round_up(row_bytes, fragment_row_bytes))
-                         : banded_layout(rows, row_bytes, chunk_padding(g, spec)),
-                     .direct = moves_in_pieces_of(spec, WORD_BYTES)};
-  const bool wide = !spec->of_scales && moves_in_pieces_of(spec, FRAGMENT_BYTES);
-  shape.lane_bytes = wide ? FRAGMENT_BYTES : WORD_BYTES;
+  const int32_t fragment_row_bytes = depth_groups(g) * fragment_bytes(g);
+  FeedShape shape = {
+      spec->of_scales || thin
+          ? compact_layout(rows,
+                           spec->of_scales ? row_bytes : round_up(row_bytes, fragment_row_bytes))
+          : banded_layout(rows, row_bytes, chunk_padding(g, spec)),
+      contiguous, .direct = g->design->copies_to_lds && moves_in_pieces_of(spec, WORD_BYTES)};
+  const bool wide = shape.direct && !spec->of_scales && moves_in_pieces_of(spec, WIDE_COPY_BYTES);
+  shape.lane_bytes = wide ? WIDE_COPY_BYTES : WORD_BYTES;
   /* Every wave makes as many copies, so that one count serves all their waits. */
   const int32_t round_bytes = g->waves * g->design->wave_size * shape.lane_bytes;
   shape.copies = ceil_div(shape.layout.bytes, round_bytes);
@@ -86,6 +88,11 @@ FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
   shape.issue_cycles = shape.copies * copy_instructions(spec, &shape) * g->design->issue.vector;
   shape.round_trips = shape.direct ? 0 : ceil_div(shape.copies, staged_batch(spec));
   return shape;
+}
+
+FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
+  FeedShape shape;
+  return shape_patches(g, spec, &shape) ? shape : copy_shape(g, spec);
 }
 
 WfStatus check_feed(Context *cx, const FeedSpec *spec) {
@@ -121,6 +128,8 @@ Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first) {
   return as_scalar(k, minimum(k->b, sub(k->b, int32(k->b, whole), first), length));
 }
 
+static void fetch_tile(Kernel *k, Feed *feed, Value tile);
+
 Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset) {
   Builder *b = k->b;
   Feed feed = {*spec, feed_shape(&k->geometry, spec), *view,
@@ -133,6 +142,8 @@ Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t ld
   for (int32_t i = 0;
        feed.shape.blocks_apart && i < blocks_in(&k->geometry, spec->wave_tile[OUTER]); i++)
     feed.block_offsets[i] = sub(b, first_read_offset(k, &feed, i), first);
+  if (feed.shape.patch.turns)
+    fetch_tile(k, &feed, int32(b, 0));
   return feed;
 }
 
@@ -161,12 +172,13 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
     source.extent[axis] = axis == spec->moving ? left : feed->view.extent[axis];
   }
   if (matrix->gather.bytes) {
-    source.buffer = make_buffer(b, feed->origin, int32(b, matrix->gather.bytes));
+    source.buffer = make_buffer(k, feed->origin, int32(b, matrix->gather.bytes));
     return source;
   }
   Value columns = source.extent[matrix->contiguous];
-  const int32_t unit =
-      ends_loosely(spec) && feed->shape.direct ? word_elements(spec) : overrun_piece(feed);
+  const int32_t unit = ends_loosely(spec) && (feed->shape.direct || feed->shape.patch.turns)
+                           ? word_elements(spec)
+                           : overrun_piece(feed);
   if (unit > 1)
     columns = bit_and(b, add(b, columns, unit - 1), -unit);
   const Value last_row = sub(b, source.extent[other_axis(matrix->contiguous)], 1);
@@ -174,7 +186,7 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
   size = dtype_bytes(matrix->type) ? mul(b, size, dtype_bytes(matrix->type))
                                    : quotient(b, add(b, size, 1), 2);
   const Value start = advance_along(k, matrix, feed->origin, spec->moving, skipped);
-  source.buffer = make_buffer(b, start, choose(b, greater(b, left, 0), size, zero));
+  source.buffer = make_buffer(k, start, choose(b, greater(b, left, 0), size, zero));
   /* Then the check of the columns is the same in every tile, and leaves the loop. */
   if (spec->moving == matrix->contiguous &&
       (spec->loose_end || (row_length(matrix) % length == 0 && !spec->ends_anywhere)))
@@ -223,7 +235,7 @@ static Value fetch_word(Kernel *k, const Feed *feed, const Source *source, TileP
   return word;
 }
 
-void copy_tile(Kernel *k, const Feed *feed, Value tile) {
+static void copy_words(Kernel *k, const Feed *feed, Value tile) {
   Builder *b = k->b;
   const FeedShape *shape = &feed->shape;
   const Source source = tile_source(k, feed, tile);
@@ -286,4 +298,22 @@ void clear_overrun(Kernel *k, const Feed *feed, Value tile) {
     end_if(b, &scope);
   }
   settle_and_barrier(k, 0);
+}
+
+static void fetch_tile(Kernel *k, Feed *feed, Value tile) {
+  const Source source = tile_source(k, feed, tile);
+  fetch_patches(k, feed, source.buffer, source.extent[feed->spec.matrix.contiguous]);
+}
+
+void copy_tile(Kernel *k, Feed *feed, Value tile) {
+  if (!feed->shape.patch.turns) {
+    copy_words(k, feed, tile);
+    return;
+  }
+  write_patches(k, feed, buffer_offset(k, feed, tile));
+  fetch_tile(k, feed, add(k->b, tile, 1));
+}
+
+void carry_feed(Feed *feed, Variables *variables) {
+  carry(variables, feed->pending, feed->shape.patch.turns * feed->shape.patch.rows);
 }

@@ -44,8 +44,20 @@ static inline bool is_thin(const FeedSpec *spec) {
   return matrix->extent[OUTER] <= 4 && matrix->contiguous == DEPTH && spec->moving == DEPTH;
 }
 
+enum { MAX_PATCH_LOADS = 32 };
+
+/* Rows and columns are memory's. */
+typedef struct {
+  int32_t rows, columns;
+  int32_t down, across; /* patches in a tile */
+  int32_t stacked; /* that neighbouring lanes take down the rows, to write to different banks */
+  int32_t turns;   /* patches for each lane; 0 if the feed has none */
+} Patch;
+
 typedef struct {
   LdsLayout layout;
+  Axis stored_along; /* contiguous in LDS */
+  Patch patch;
   int32_t lane_bytes;   /* that a lane moves in one copy */
   bool direct;          /* copies go straight to LDS, not through registers */
   int32_t copies;       /* for each wave and tile */
@@ -80,7 +92,8 @@ typedef struct {
   Value origin;
   Value buffers;     /* in LDS */
   Value lane_offset; /* the address of the lane's first read in the first buffer, as an integer */
-  Value block_offsets[MAX_ROWS]; /* from there, if the blocks are apart */
+  Value block_offsets[MAX_ROWS];  /* from there, if the blocks are apart */
+  Value pending[MAX_PATCH_LOADS]; /* the patches of the next tile to copy */
 } Feed;
 
 Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset);
@@ -88,8 +101,12 @@ Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t ld
 /* How much of the tile that starts at `first` lies inside the matrix. */
 Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first);
 
-/* Starts copying a tile to its buffer. `settle_and_barrier` completes it. */
-void copy_tile(Kernel *k, const Feed *feed, Value tile);
+/* Starts copying a tile to its buffer. `settle_and_barrier` completes it. Tiles must be copied in
+ * order, from 0. */
+void copy_tile(Kernel *k, Feed *feed, Value tile);
+
+/* What a loop that copies tiles must carry. */
+void carry_feed(Feed *feed, Variables *variables);
 
 /* A copy brings whole pieces. This zeroes what the last piece of each row brought from past the end
  * of the view. Every wave must call it, after the copy of that tile has settled. */

@@ -4,10 +4,10 @@
 #include "tile/order.h"
 
 /* In a transposing read each of 16 lanes names 8 bytes of a row, and gets 8 bytes of a column. */
-enum { TRANSPOSED_LANES = 16, TRANSPOSED_BITS = 64 };
+enum { TRANSPOSED_LANES = 16, TRANSPOSED_BITS = 64, WIDEST_READ_BITS = 128 };
 
-static const char *transposing_read(const FeedSpec *spec) {
-  if (spec->matrix.contiguous == DEPTH || spec->of_scales)
+static const char *transposing_read(const Geometry *g, const FeedSpec *spec) {
+  if (spec->matrix.contiguous == DEPTH || spec->of_scales || !g->design->transposes_reads)
     return NULL;
   const int32_t bits = dtype_bits(spec->matrix.type);
   return bits == 16  ? "rocdl.ds.read.tr16.b64"
@@ -17,23 +17,26 @@ static const char *transposing_read(const FeedSpec *spec) {
 }
 
 /* The consecutive depths that one instruction reads. */
-static int32_t read_width(const FeedSpec *spec) {
-  return spec->matrix.contiguous == DEPTH ? spec->run
-         : transposing_read(spec)         ? TRANSPOSED_BITS / dtype_bits(spec->matrix.type)
-                                          : 1;
+static int32_t read_width(const Geometry *g, const FeedSpec *spec, Axis stored_along) {
+  return stored_along == DEPTH
+             ? min_i32(spec->run, WIDEST_READ_BITS / dtype_bits(spec->matrix.type))
+         : transposing_read(g, spec) ? TRANSPOSED_BITS / dtype_bits(spec->matrix.type)
+                                     : 1;
 }
 
 /* It is the width of what neighbouring groups of four rows are read for in one cycle. */
 int32_t chunk_padding(const Geometry *g, const FeedSpec *spec) {
   const int32_t bits = dtype_bits(spec->matrix.type);
-  if (!transposing_read(spec))
+  if (!transposing_read(g, spec))
     return g->matrix->size == 32 ? 16 : 32;
-  return (bits == 8 && g->matrix->size == 32) || (bits == 16 && spec->run == read_width(spec)) ? 32
-                                                                                               : 16;
+  return (bits == 8 && g->matrix->size == 32) ||
+                 (bits == 16 && spec->run == read_width(g, spec, OUTER))
+             ? 32
+             : 16;
 }
 
-int32_t fragment_reads(const Geometry *g, const FeedSpec *spec) {
-  return fragment_items(g) / read_width(spec);
+int32_t fragment_reads(const Geometry *g, const FeedSpec *spec, const FeedShape *shape) {
+  return fragment_items(g) / read_width(g, spec, shape->stored_along);
 }
 
 int32_t feed_fragments(const Geometry *g, const FeedSpec *spec) {
@@ -43,9 +46,10 @@ int32_t feed_fragments(const Geometry *g, const FeedSpec *spec) {
 Value first_read_offset(Kernel *k, const Feed *feed, int32_t block) {
   Builder *b = k->b;
   const FeedSpec *spec = &feed->spec;
-  Value outer = k->lane_row, depth = mul(b, k->lane_group, spec->run);
-  if (transposing_read(spec)) {
-    const int32_t width = read_width(spec);
+  const Geometry *g = &k->geometry;
+  Value outer = k->lane_row, depth = mul(b, k->depth_group, spec->run);
+  if (transposing_read(g, spec)) {
+    const int32_t width = read_width(g, spec, OUTER);
     const Value piece = split_index(b, &outer, TRANSPOSED_LANES / width);
     depth = add(b, depth, split_index(b, &outer, width));
     outer = scale_add(b, outer, TRANSPOSED_LANES, mul(b, piece, width));
@@ -54,7 +58,7 @@ Value first_read_offset(Kernel *k, const Feed *feed, int32_t block) {
   if (is_thin(spec))
     outer = minimum(b, outer, spec->matrix.extent[OUTER] - 1);
   depth = add(b, depth, feed->view.wave_start[DEPTH]);
-  const bool by_depth = spec->matrix.contiguous == DEPTH;
+  const bool by_depth = feed->shape.stored_along == DEPTH;
   const Value byte =
       quotient(b, mul(b, by_depth ? depth : outer, dtype_bits(spec->matrix.type)), 8);
   return emit_lds_offset(b, &feed->shape.layout, (TilePosition){by_depth ? outer : depth, byte});
@@ -71,22 +75,23 @@ Value read_address(Kernel *k, const Feed *feed, Value tile) {
 static Value read_piece(Kernel *k, const Feed *feed, Value address, int32_t block, int32_t depth) {
   Builder *b = k->b;
   const FeedSpec *spec = &feed->spec;
-  const int32_t element_bits = dtype_bits(spec->matrix.type),
-                bits = read_width(spec) * element_bits;
-  const int32_t unit = transposing_read(spec) && element_bits == 16 ? 16 : min_i32(bits, 32);
+  const Geometry *g = &k->geometry;
+  const int32_t element_bits = dtype_bits(spec->matrix.type);
+  const int32_t bits = read_width(g, spec, feed->shape.stored_along) * element_bits;
+  const int32_t unit = transposing_read(g, spec) && element_bits == 16 ? 16 : min_i32(bits, 32);
   const Type type = vector_type(integer_type(b, unit), bits / unit);
   if (depth >= spec->wave_tile[DEPTH])
     return zeros(b, type);
   const int32_t outer = feed->shape.blocks_apart ? 0 : block * k->geometry.matrix->size;
   if (feed->shape.blocks_apart)
     address = add(b, address, feed->block_offsets[block]);
-  const int32_t offset = spec->matrix.contiguous == DEPTH
+  const int32_t offset = feed->shape.stored_along == DEPTH
                              ? lds_offset(&feed->shape.layout, outer, depth * element_bits / 8)
                              : lds_offset(&feed->shape.layout, depth, outer * element_bits / 8);
   const Value pointer =
       advance_by(b, emit(b, "llvm.inttoptr", type_of(k->lds), VALUES(address)), offset);
-  if (transposing_read(spec))
-    return emit_with(b, transposing_read(spec), type, VALUES(pointer),
+  if (transposing_read(g, spec))
+    return emit_with(b, transposing_read(g, spec), type, VALUES(pointer),
                      "{noalias_scopes = " COPY_SCOPE "}");
   /* A vector is aligned to its size unless it says otherwise. */
   return emit_with(b, "llvm.load", type, VALUES(pointer), "{noalias_scopes = " COPY_SCOPE "}");
@@ -94,11 +99,11 @@ static Value read_piece(Kernel *k, const Feed *feed, Value address, int32_t bloc
 
 Value read_fragment(Kernel *k, const Feed *feed, Value address, int32_t block, int32_t step) {
   const Geometry *g = &k->geometry;
-  const int32_t count = fragment_reads(g, &feed->spec);
-  Value pieces[FRAGMENT_BYTES];
+  const int32_t count = fragment_reads(g, &feed->spec, &feed->shape);
+  Value pieces[MAX_FRAGMENT_ITEMS];
   for (int32_t i = 0; i < count; i++) {
-    const int32_t item = step * fragment_items(g) + i * read_width(&feed->spec);
-    pieces[i] = read_piece(k, feed, address, block, item_column(g, item, feed->spec.run));
+    const int32_t item = step * fragment_items(g) + i * fragment_items(g) / count;
+    pieces[i] = read_piece(k, feed, address, block, item_depth(g, item, feed->spec.run));
   }
   return bitcast(k->b, concatenate(k->b, (Values){count, pieces}), fragment_type(k));
 }

@@ -8,7 +8,7 @@
 int32_t chunk_padding(const Geometry *g, const FeedSpec *spec);
 
 /* LDS instructions for one fragment. */
-int32_t fragment_reads(const Geometry *g, const FeedSpec *spec);
+int32_t fragment_reads(const Geometry *g, const FeedSpec *spec, const FeedShape *shape);
 
 /* In one wave's part of a tile. */
 int32_t feed_fragments(const Geometry *g, const FeedSpec *spec);

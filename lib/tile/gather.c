@@ -2,12 +2,13 @@
 
 #include "tile/buffer.h"
 
+enum { WIDEST_LOAD = 16 };
+
 int32_t gather_run(const Gather *gather, DType type) {
   const GatherDigit *fastest = gather->digits[DEPTH];
   while (fastest->extent == 1 && fastest + 1 < gather->digits[DEPTH] + GATHER_DIGITS)
     fastest++;
-  int32_t run =
-      fastest->stride == 1 && !fastest->image_step ? FRAGMENT_BYTES / dtype_bytes(type) : 1;
+  int32_t run = fastest->stride == 1 && !fastest->image_step ? WIDEST_LOAD / dtype_bytes(type) : 1;
   while (fastest->extent % run)
     run /= 2;
   return run;

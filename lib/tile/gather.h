@@ -23,7 +23,7 @@ typedef struct {
   } image[IMAGE_AXES];
 } Gather;
 
-/* How many elements along the depth lie together and aligned, up to a fragment. */
+/* How many elements along the depth lie together and aligned, up to 16 bytes. */
 int32_t gather_run(const Gather *gather, DType type);
 
 /* The byte offset of an element, or one outside every buffer if it is padding or not `wanted`. */

@@ -9,8 +9,7 @@
 #include "support/integers.h"
 #include "target/target.h"
 
-/* A fragment is what a lane gives to one step of a product. */
-enum { FRAGMENT_BYTES = 16, FRAGMENT_REGISTERS = FRAGMENT_BYTES / 4 };
+enum { MAX_FRAGMENT_ITEMS = 32 };
 
 enum { LINE_BYTES = 128 }; /* of the caches */
 
@@ -47,21 +46,51 @@ static inline int32_t blocks_in(const Geometry *g, int32_t extent) {
   return ceil_div(extent, g->matrix->size);
 }
 
+/* A fragment is what a lane gives to one step of a product: at least one instruction's worth. */
+static inline int32_t fragment_bytes(const Geometry *g) {
+  return g->matrix->whole_depth ? g->matrix->depth * dtype_bytes(g->matrix->input) : 16;
+}
+
+static inline int32_t fragment_registers(const Geometry *g) { return fragment_bytes(g) / 4; }
+
 static inline int32_t fragment_items(const Geometry *g) {
-  return 8 * FRAGMENT_BYTES / dtype_bits(g->matrix->input);
+  return 8 * fragment_bytes(g) / dtype_bits(g->matrix->input);
+}
+
+/* The lane groups that share a step's depth. */
+static inline int32_t depth_groups(const Geometry *g) {
+  return g->matrix->whole_depth ? 1 : lane_groups(g);
 }
 
 static inline int32_t fragment_depth(const Geometry *g) {
-  return fragment_items(g) * lane_groups(g);
+  return fragment_items(g) * depth_groups(g);
+}
+
+/* A result's items that become one fragment of the next product, and that fragment's run. */
+static inline int32_t step_items(const Geometry *g) { return fragment_depth(g) / lane_groups(g); }
+
+static inline int32_t packed_run(const Geometry *g) {
+  return g->matrix->whole_depth ? fragment_items(g) : g->matrix->run;
 }
 
 static inline int32_t steps_in(const Geometry *g, int32_t depth) {
   return ceil_div(depth, fragment_depth(g));
 }
 
-/* The column of an item in the first lane group; each later group is `run` further on. */
-static inline int32_t item_column(const Geometry *g, int32_t item, int32_t run) {
+/* The column of a result's item in the first lane group; each later group is a run further on. */
+static inline int32_t item_column(const Geometry *g, int32_t item) {
+  const int32_t run = g->matrix->run;
   return item / run * run * lane_groups(g) + item % run;
+}
+
+/* Likewise the depth of an operand's item. */
+static inline int32_t item_depth(const Geometry *g, int32_t item, int32_t run) {
+  return item / run * run * depth_groups(g) + item % run;
+}
+
+/* Cycles for which a matrix instruction keeps vector instructions from issuing. */
+static inline int32_t matrix_hold(const Geometry *g) {
+  return min_i32(g->design->issue.matrix, g->matrix->cycles);
 }
 
 /* Cycles for which one step of one block holds the matrix pipe. */

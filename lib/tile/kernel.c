@@ -32,10 +32,10 @@ static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
   if (spec->waves_per_simd)
     APPEND(text.text, ", rocdl.waves_per_eu = %d : i32", spec->waves_per_simd);
   /* Otherwise LLVM sets half the registers aside as accumulators, and copies to and from them. */
-  if (spec->registers <= design->vector_registers)
+  if (spec->registers <= design->vector_registers && !design->accumulators_apart)
     APPEND(text.text, ", passthrough = [[\"amdgpu-agpr-alloc\", \"0\"]]");
   /* The arguments arrive in scalar registers, which saves a trip to memory. */
-  for (int32_t i = 0; i < arguments; i++)
+  for (int32_t i = 0; i < arguments && design->preloads_arguments; i++)
     APPEND(text.text, "%s{llvm.inreg}%s", i ? ", " : ", arg_attrs = [",
            i + 1 == arguments ? "]" : "");
   return parse_attribute(b, "{%s}", text.text);
@@ -52,6 +52,7 @@ Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const 
   for (int32_t i = 0; i < launch->argument_count; i++)
     types[i] = argument_type(b, launch->arguments[i].kind);
   Kernel k = {b, spec->geometry, plan, launch};
+  b->maximum_drops_nan = !spec->geometry.design->has_maximum;
   k.function = begin_function(b, launch->kernel, types, launch->argument_count,
                               kernel_attributes(b, spec, launch->argument_count));
   if (spec->lds_bytes)
@@ -60,6 +61,7 @@ Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const 
   Value thread = emit(b, "rocdl.workitem.id.x", b->i32, NO_VALUES);
   k.lane_group = k.lane = split_index(b, &thread, k.geometry.design->wave_size);
   k.lane_row = split_index(b, &k.lane_group, k.geometry.matrix->size);
+  k.depth_group = k.geometry.matrix->whole_depth ? int32(b, 0) : k.lane_group;
   k.wave =
       k.geometry.waves == 1 ? int32(b, 0) : emit(b, "rocdl.readfirstlane", b->i32, VALUES(thread));
   return k;

@@ -25,6 +25,7 @@ typedef struct {
   Stream *stream; /* where work is being recorded, if anywhere */
   Value workgroup, wave, lane;
   Value lane_row, lane_group; /* within a block */
+  Value depth_group;
   Value lds;
 } Kernel;
 
@@ -67,7 +68,7 @@ typedef struct {
 #define CARRY_CELLS(variables, held) carry(variables, (held)->at, (held)->rows *(held)->columns)
 
 static inline Type fragment_type(const Kernel *k) {
-  return vector_type(k->b->i32, FRAGMENT_REGISTERS);
+  return vector_type(k->b->i32, fragment_registers(&k->geometry));
 }
 
 Tile zero_tile(Kernel *k, int32_t rows, int32_t blocks);

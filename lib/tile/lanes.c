@@ -4,21 +4,42 @@
 
 enum { BATCH = 4 };
 
-Value across_row(Kernel *k, BinaryOp op, Value x) {
+Value from_other_group(Kernel *k, Value x, int32_t apart) {
   Builder *b = k->b;
-  const Type pair_type = parse_type(b, "!llvm.struct<(i32, i32)>");
-  for (int32_t apart = k->geometry.matrix->size; apart < k->geometry.design->wave_size;
-       apart *= 2) {
-    const Value bits = bitcast(b, x, b->i32);
-    const Value pair =
-        emit_with(b, apart == 16 ? "rocdl.permlane16.swap" : "rocdl.permlane32.swap", pair_type,
-                  VALUES(bits, bits), "{fi = false, boundControl = false}");
-    const Value low =
-        emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 0>}");
-    const Value high =
-        emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 1>}");
-    x = bitcast(b, low, type_of(x));
-    x = binary(b, op, x, bitcast(b, high, type_of(x)));
+  const Value bits = bitcast(b, x, b->i32);
+  if (k->geometry.design->generation == GFX9) {
+    const Value source = mul(b, bit_xor(b, k->lane, apart), 4);
+    return bitcast(b, emit(b, "rocdl.ds_bpermute", b->i32, VALUES(source, bits)), type_of(x));
+  }
+  const Value low_lanes = int32(b, 0x76543210), high_lanes = int32(b, 0xFEDCBA98);
+  return bitcast(b,
+                 emit_with(b, "rocdl.permlanex16", b->i32,
+                           VALUES(bits, bits, low_lanes, high_lanes),
+                           "{fi = false, boundControl = false}"),
+                 type_of(x));
+}
+
+/* Leaves the lower lane's value in `x` and returns the upper one's, in both lanes. */
+static Value swap_with_other_group(Kernel *k, Value *x, int32_t apart) {
+  Builder *b = k->b;
+  const Value bits = bitcast(b, *x, b->i32);
+  const Value pair = emit_with(b, apart == 16 ? "rocdl.permlane16.swap" : "rocdl.permlane32.swap",
+                               parse_type(b, "!llvm.struct<(i32, i32)>"), VALUES(bits, bits),
+                               "{fi = false, boundControl = false}");
+  const Value low =
+      emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 0>}");
+  const Value high =
+      emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 1>}");
+  *x = bitcast(b, low, type_of(*x));
+  return bitcast(b, high, type_of(*x));
+}
+
+Value across_row(Kernel *k, BinaryOp op, Value x) {
+  const Design *design = k->geometry.design;
+  for (int32_t apart = k->geometry.matrix->size; apart < design->wave_size; apart *= 2) {
+    const Value other =
+        design->swaps_lanes ? swap_with_other_group(k, &x, apart) : from_other_group(k, x, apart);
+    x = binary(k->b, op, x, other);
   }
   return x;
 }
@@ -44,7 +65,7 @@ void replace_columns(Kernel *k, Items *items, int32_t row, BinaryOp side, Value 
   for (int32_t first = 0; first < items->columns; first += BATCH) {
     Value hidden[BATCH];
     for (int32_t i = 0; i < BATCH; i++) {
-      const Value column = int32(b, item_column(&k->geometry, first + i, run));
+      const Value column = int32(b, item_column(&k->geometry, first + i));
       hidden[i] = lanes_where(k, binary(b, side, column, own_bound));
     }
     fence(k);

@@ -6,6 +6,7 @@ LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
   const int32_t across = ceil_div(row_bytes, BAND_BYTES), down = ceil_div(rows, BAND_ROWS);
   return (LdsLayout){
       .bytes = across * down * BAND_ROWS * BAND_BYTES,
+      .chunk_bytes = CHUNK_BYTES,
       .chunk_pitch = CHUNK_BYTES + padding,
       .digits = {{false, 1, 64},
                  {true, 1, 4},
@@ -17,22 +18,33 @@ LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
   };
 }
 
-LdsLayout compact_layout(int32_t rows, int32_t row_bytes) {
-  int32_t pitch = 4;
-  while (pitch < row_bytes)
-    pitch *= 2;
-  LdsLayout layout = {rows * pitch, CHUNK_BYTES, {{false, 1, pitch}, {true, 1, 4096}}};
+static LdsLayout row_major(int32_t rows, int32_t row_bytes, int32_t chunk_bytes, int32_t padding) {
+  LdsLayout layout = {rows * (row_bytes + padding),
+                      chunk_bytes,
+                      chunk_bytes + padding,
+                      {{false, 1, row_bytes}, {true, 1, 4096}}};
   for (int32_t i = 2; i < LAYOUT_DIGITS; i++)
     layout.digits[i].unit = layout.digits[i].extent = 1;
   return layout;
 }
 
+LdsLayout padded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
+  return row_major(rows, row_bytes, row_bytes, padding);
+}
+
+LdsLayout compact_layout(int32_t rows, int32_t row_bytes) {
+  int32_t pitch = 4;
+  while (pitch < row_bytes)
+    pitch *= 2;
+  return row_major(rows, pitch, CHUNK_BYTES, 0);
+}
+
 static int32_t padded(const LdsLayout *layout, int32_t offset) {
-  return offset / CHUNK_BYTES * layout->chunk_pitch + offset % CHUNK_BYTES;
+  return offset / layout->chunk_bytes * layout->chunk_pitch + offset % layout->chunk_bytes;
 }
 
 Value emit_padded_offset(Builder *b, const LdsLayout *layout, Value unpadded) {
-  const Value within = split_index(b, &unpadded, CHUNK_BYTES);
+  const Value within = split_index(b, &unpadded, layout->chunk_bytes);
   return scale_add(b, unpadded, layout->chunk_pitch, within);
 }
 

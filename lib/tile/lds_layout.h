@@ -13,7 +13,7 @@ enum { CHUNK_BYTES = 1024, LAYOUT_DIGITS = 7 };
 
 typedef struct {
   int32_t bytes; /* padding aside */
-  int32_t chunk_pitch;
+  int32_t chunk_bytes, chunk_pitch;
   struct {
     bool of_row; /* else of the byte within the row */
     int32_t unit, extent;
@@ -25,6 +25,9 @@ typedef struct {
 } TilePosition;
 
 LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding);
+
+/* For tiles that pass through registers: each row is a chunk. `bytes` then counts the padding. */
+LdsLayout padded_layout(int32_t rows, int32_t row_bytes, int32_t padding);
 
 /* For rows too short for that: one after another. */
 LdsLayout compact_layout(int32_t rows, int32_t row_bytes);

@@ -86,13 +86,26 @@ void barrier(Kernel *k) {
   fence(k);
 }
 
-void settle_and_barrier(Kernel *k, int32_t copies_in_flight) {
-  /* vmcnt is bits 15:14 and 3:0; expcnt, left at its maximum, 6:4; lgkmcnt, zero, 11:8. */
-  const int32_t vmcnt = min_i32(copies_in_flight, 62); /* 63 means no wait */
-
-  const int32_t counters = vmcnt / 16 << 14 | 0x70 | vmcnt % 16;
-  fence(k);
+static void wait_for_lds(Kernel *k, int32_t copies_in_flight) {
+  enum { ANY = 63, GFX11_LGKMCNT_0 = 0xFC07 };
+  const Design *design = k->geometry.design;
+  if (design->generation == GFX12) {
+    emit_with(k->b, "rocdl.s.wait.dscnt", NO_TYPE, NO_VALUES, "{count = 0 : i16}");
+    return;
+  }
+  /* On gfx9, vmcnt is bits 15:14 and 3:0; expcnt, left at its maximum, 6:4; lgkmcnt, zero, 11:8. */
+  const int32_t vmcnt = design->copies_to_lds ? min_i32(copies_in_flight, ANY - 1) : ANY;
+  const int32_t counters =
+      design->generation == GFX11 ? GFX11_LGKMCNT_0 : vmcnt / 16 << 14 | 0x70 | vmcnt % 16;
   emit_named(k->b, "rocdl.s.waitcnt", NO_TYPE, NO_VALUES, "bitfield",
              parse_attribute(k->b, "%d : i32", counters));
+}
+
+void settle_and_barrier(Kernel *k, int32_t copies_in_flight) {
+  fence(k);
+  /* A barrier alone does not stop LLVM from sinking an earlier read into a later block. */
+  emit_with(k->b, "llvm.inline_asm", NO_TYPE, NO_VALUES,
+            "{has_side_effects, asm_string = \"\", constraints = \"~{memory}\"}");
+  wait_for_lds(k, copies_in_flight);
   barrier(k);
 }

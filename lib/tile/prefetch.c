@@ -30,7 +30,7 @@ void prefetch_slice(Kernel *k, const Prefetch *prefetch, Value slice) {
   const Value left = sub(b, prefetch->bytes, skipped);
   const Value exists = equal(b, quotient(b, slice, PREFETCH_SLICES), 0);
   const Value size = choose(b, bit_and(b, exists, greater(b, left, 0)), left, zero);
-  const Value buffer = make_buffer(b, advance(b, prefetch->start, skipped), size);
+  const Value buffer = make_buffer(k, advance(b, prefetch->start, skipped), size);
   copy_to_lds(b, buffer, prefetch->lane_offset, prefetch->sink, 4);
   spend_vector(k, 3);
 }

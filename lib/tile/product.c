@@ -1,31 +1,81 @@
 #include "tile/product.h"
 
+#include "tile/lanes.h"
 #include "tile/order.h"
 
 enum { LDS_LATENCY = 64 };
 
-int32_t matrix_shadow(const Geometry *g) { return g->matrix->cycles - g->design->issue.matrix; }
+int32_t matrix_shadow(const Geometry *g) { return g->matrix->cycles - matrix_hold(g); }
 
 /* What one instruction takes of a fragment. */
 static Value part_of(Kernel *k, Value fragment, int32_t part, int32_t parts) {
-  const int32_t registers = FRAGMENT_REGISTERS / parts;
+  const int32_t registers = fragment_registers(&k->geometry) / parts;
   return bitcast(k->b, slice(k->b, fragment, part * registers, registers),
                  parse_type(k->b, k->geometry.matrix->operand_type));
 }
 
-Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum) {
+static Value data_parallel(Builder *b, Value kept, Value x, int32_t control, int32_t row_mask) {
+  const MlirNamedAttribute attributes[] = {
+      named(b, "dppCtrl", parse_attribute(b, "%d : i32", control)),
+      named(b, "rowMask", parse_attribute(b, "%d : i32", row_mask))};
+  const Type type = type_of(x);
+  return mlirOperationGetResult(
+      emit_operation(b, &(Operation){"rocdl.update.dpp", VALUES(kept, x), 1, &type,
+                                     "{bankMask = 15 : i32, boundCtrl = true}",
+                                     COUNT_OF(attributes), attributes}),
+      0);
+}
+
+/* Each lane multiplies its own held values by the fed ones of eight lanes of its group. The second
+ * group first swaps its halves, so that one lane number serves both. */
+static Value multiply_by_fmas(Kernel *k, Value fed, Value held, Value sum) {
+  enum { ROW_SHARE = 0x150, ROW_XMASK = 0x160, SECOND_GROUP = 2, BOTH_GROUPS = 15 };
   Builder *b = k->b;
-  const MatrixInstruction *matrix = k->geometry.matrix;
-  const int32_t parts = fragment_depth(&k->geometry) / matrix->depth;
-  const Value zero = int32(b, 0), format = int32(b, matrix->scaled_format);
+  const int32_t run = k->geometry.matrix->run;
+  Items items = tile_items(k, &(Tile){1, 1, {sum}});
+  for (int32_t depth = 0; depth < k->geometry.matrix->depth; depth++) {
+    const Value own = vector_item(b, held, depth), given = vector_item(b, fed, depth);
+    const Value turned = data_parallel(b, given, given, ROW_XMASK + run, SECOND_GROUP);
+    for (int32_t i = 0; i < run; i++)
+      items.at[i] = fused_multiply_add(
+          b, data_parallel(b, turned, turned, ROW_SHARE + i, BOTH_GROUPS), own, items.at[i]);
+  }
+  for (int32_t i = 0; i < run; i++)
+    anchor(k, items.at[i]);
+  return items_tile(k, &items).at[0];
+}
+
+static Value call_matrix(Kernel *k, Factor fed, Factor held, Value sum) {
+  enum { FP4_FORMAT = 4 };
+  Builder *b = k->b;
+  const char *name = k->geometry.matrix->name;
+  const Value x = fed.fragment, y = held.fragment, zero = int32(b, 0);
+  switch (k->geometry.matrix->call) {
+  case CALL_MFMA:
+    return emit(b, name, type_of(sum), VALUES(x, y, sum, zero, zero, zero));
+  case CALL_SCALED_FP4: {
+    const Value fp4 = int32(b, FP4_FORMAT);
+    return emit(b, name, type_of(sum),
+                VALUES(x, y, sum, fp4, fp4, zero, fed.scale, zero, held.scale));
+  }
+  case CALL_WMMA:
+    return emit(b, name, type_of(sum), VALUES(x, y, sum));
+  case CALL_SIGNED_WMMA:
+    return emit_with(b, name, type_of(sum), VALUES(x, y, sum),
+                     "{signA = true, signB = true, clamp = false}");
+  case CALL_FMAS:
+    break;
+  }
+  return multiply_by_fmas(k, x, y, sum);
+}
+
+Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum) {
+  const int32_t parts = fragment_depth(&k->geometry) / k->geometry.matrix->depth;
   for (int32_t i = 0; i < parts; i++) {
     if (i)
       end_piece(k, matrix_shadow(&k->geometry));
-    const Value x = part_of(k, fed.fragment, i, parts), y = part_of(k, held.fragment, i, parts);
-    sum = emit(b, matrix->name, type_of(sum),
-               matrix->scaled_format
-                   ? VALUES(x, y, sum, format, format, zero, fed.scale, zero, held.scale)
-                   : VALUES(x, y, sum, zero, zero, zero));
+    const Factor x = {part_of(k, fed.fragment, i, parts), fed.scale};
+    sum = call_matrix(k, x, (Factor){part_of(k, held.fragment, i, parts), held.scale}, sum);
   }
   return sum;
 }
@@ -50,11 +100,28 @@ static int32_t read_until(Kernel *k, Reader *reader, int32_t end) {
     reader->fragments[reader->read % MAX_HELD] =
         read_fragment(k, reader->feed, reader->address, block_at(reader, reader->read),
                       step_at(reader, reader->read));
-  return (reader->read - first) * fragment_reads(&k->geometry, &reader->feed->spec);
+  return (reader->read - first) *
+         fragment_reads(&k->geometry, &reader->feed->spec, &reader->feed->shape);
 }
 
 void read_ahead(Kernel *k, Reader *reader) { read_until(k, reader, READ_AHEAD); }
 void read_all(Kernel *k, Reader *reader) { read_until(k, reader, INT32_MAX); }
+
+static Value whole_fragment(Kernel *k, Value held) {
+  Builder *b = k->b;
+  const int32_t count = vector_length(held);
+  if (count == fragment_registers(&k->geometry))
+    return held;
+  const Value is_first = equal(b, k->lane_group, 0);
+  Value words[MAX_FRAGMENT_ITEMS];
+  for (int32_t i = 0; i < count; i++) {
+    const Value own = recomputed(k, vector_item(b, held, i));
+    const Value other = from_other_group(k, own, k->geometry.matrix->size);
+    words[i] = choose(b, is_first, own, other);
+    words[count + i] = choose(b, is_first, other, own);
+  }
+  return make_vector(b, (Values){2 * count, words});
+}
 
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
 
@@ -63,8 +130,9 @@ void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
   for (int32_t turn = 0; turn < reader->blocks * reader->steps; turn++)
     for (int32_t row = 0; row < result->rows; row++) {
       Value *sum = &CELL(result, row, block_at(reader, turn));
-      *sum = multiply_fragments(k, (Factor){reader->fragments[turn % MAX_HELD]},
-                                (Factor){CELL(operand, row, step_at(reader, turn))}, *sum);
+      *sum = multiply_fragments(
+          k, (Factor){reader->fragments[turn % MAX_HELD]},
+          (Factor){whole_fragment(k, CELL(operand, row, step_at(reader, turn)))}, *sum);
       const bool last_row = row + 1 == result->rows;
       if (last_row && reader->read < reader->blocks * reader->steps)
         fence(k);
@@ -74,21 +142,56 @@ void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
     }
 }
 
-Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step) {
+/* Bytes 0 to 3 of the selector's range are `low`'s, and 4 to 7 `high`'s. */
+static Value pick_bytes(Builder *b, Value high, Value low, Value selector) {
+  return emit_with(b, "llvm.call_intrinsic", b->i32, VALUES(high, low, selector),
+                   "{intrin = \"llvm.amdgcn.perm\", op_bundle_sizes = array<i32>, "
+                   "operandSegmentSizes = array<i32: 3, 0>}");
+}
+
+static Value pack_word(Kernel *k, Values items) {
   Builder *b = k->b;
-  const int32_t count = fragment_items(&k->geometry) / FRAGMENT_REGISTERS;
-  Value words[FRAGMENT_REGISTERS];
-  for (int32_t i = 0; i < FRAGMENT_REGISTERS; i++) {
-    const int32_t first = (step * FRAGMENT_REGISTERS + i) * count;
-    if (first >= items->columns) {
-      words[i] = int32(b, 0);
-      continue;
-    }
-    const Value wide = make_vector(b, (Values){count, &CELL(items, row, first)});
-    words[i] = anchor(k, bitcast(b, narrow(b, wide, k->geometry.matrix->input), b->i32));
-    spend_vector(k, count / 2);
+  const DType type = k->geometry.matrix->input;
+  if (type != DTYPE_BF16 || k->geometry.design->converts_bf16) {
+    const Value word = anchor(k, bitcast(b, narrow(b, make_vector(b, items), type), b->i32));
+    spend_vector(k, items.count == 1 ? 0 : k->geometry.design->converts_bf16 ? 1 : 3);
+    return word;
   }
-  return make_vector(b, (Values){FRAGMENT_REGISTERS, words});
+  /* Ties go away from zero: to even would take three times the instructions. */
+  const Value low = add(b, bitcast(b, items.items[0], b->i32), 0x8000);
+  const Value high = add(b, bitcast(b, items.items[1], b->i32), 0x8000);
+  const Value word = anchor(k, pick_bytes(b, high, low, int32(b, 0x07060302)));
+  spend_vector(k, 3);
+  return word;
+}
+
+/* Two lane groups hold the even and the odd columns, and each needs them all. */
+static void interleave_groups(Kernel *k, Value *words, int32_t count) {
+  Builder *b = k->b;
+  const Value is_first = equal(b, k->lane_group, 0);
+  const Value other_first = int32(b, 0x01000504), own_first = int32(b, 0x05040100);
+  const Value lows = choose(b, is_first, own_first, other_first), highs = add(b, lows, 0x02020202);
+  for (int32_t i = count - 1; i >= 0; i--) {
+    const Value own = words[i], other = from_other_group(k, own, k->geometry.matrix->size);
+    words[2 * i] = anchor(k, pick_bytes(b, other, own, lows));
+    words[2 * i + 1] = anchor(k, pick_bytes(b, other, own, highs));
+    spend_vector(k, 3);
+  }
+}
+
+Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step) {
+  const Geometry *g = &k->geometry;
+  const int32_t word_items = fragment_items(g) / fragment_registers(g),
+                count = step_items(g) / word_items;
+  Value words[MAX_FRAGMENT_ITEMS];
+  for (int32_t i = 0; i < count; i++) {
+    const int32_t first = (step * count + i) * word_items;
+    words[i] = first < items->columns ? pack_word(k, (Values){word_items, &CELL(items, row, first)})
+                                      : int32(k->b, 0);
+  }
+  if (g->matrix->whole_depth)
+    interleave_groups(k, words, count);
+  return make_vector(k->b, (Values){fragment_registers(g), words});
 }
 
 void multiply_by_sign(Kernel *k, Operand *operand, Value factor) {
@@ -96,8 +199,8 @@ void multiply_by_sign(Kernel *k, Operand *operand, Value factor) {
   uint32_t sign_bits = 0;
   for (int32_t bit = 31; bit > 0; bit -= dtype_bits(k->geometry.matrix->input))
     sign_bits |= 1U << bit;
-  const Value signs = int32(b, sign_bits),
-              flip = make_vector(b, VALUES(signs, signs, signs, signs));
+  const Rows signs = fill_rows(fragment_registers(&k->geometry), int32(b, sign_bits));
+  const Value flip = make_vector(b, (Values){signs.count, signs.at});
   const Value is_zero = equal(b, factor, 0.0), zero = zeros(b, fragment_type(k));
   Variables fragments = {0};
   CARRY_CELLS(&fragments, operand);

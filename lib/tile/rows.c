@@ -92,7 +92,7 @@ static Value load_columns(Kernel *k, const RowView *view, Value start, Value lan
   if (view->gather) {
     const Value at[] = {start, add(b, lane_column, column)};
     const Value offset = gather_offset(b, view->gather, view->type, at, inside);
-    const Value buffer = make_buffer(b, view->origin, int32(b, view->gather->bytes));
+    const Value buffer = make_buffer(k, view->origin, int32(b, view->gather->bytes));
     const Type loaded = width * bytes > 4 ? vector_type(b->i32, width * bytes / 4)
                                           : integer_type(b, 8 * width * bytes);
     return bitcast(b, load_from_buffer(b, buffer, offset, loaded), type);
@@ -108,23 +108,23 @@ Operand load_operand(Kernel *k, const RowView *view, int32_t run) {
   Builder *b = k->b;
   const Geometry *g = &k->geometry;
   const int32_t width = access_width(view, run), accesses = fragment_items(g) / width;
-  const Value lane_column = scale_add(b, k->lane_group, run, view->first_column);
+  const Value lane_column = scale_add(b, k->depth_group, run, view->first_column);
   Operand operand = {blocks_in(g, view->rows.count), steps_in(g, view->tile_length)};
   for (int32_t row = 0; row < operand.rows; row++) {
     const Value own = own_row(k, k->lane_row, row);
     const Value start =
         view->gather ? list_row(b, &view->rows, own) : element_address(k, view, own, lane_column);
     for (int32_t step = 0; step < operand.columns; step++) {
-      Value parts[FRAGMENT_BYTES];
+      Value parts[MAX_FRAGMENT_ITEMS];
       for (int32_t i = 0; i < accesses; i++)
         parts[i] = load_columns(k, view, start, lane_column,
-                                item_column(g, step * fragment_items(g) + i * width, run), width,
-                                (lane_groups(g) - 1) * run);
+                                item_depth(g, step * fragment_items(g) + i * width, run), width,
+                                (depth_groups(g) - 1) * run);
       CELL(&operand, row, step) =
           bitcast(b, concatenate(b, (Values){accesses, parts}), fragment_type(k));
       /* Narrow loads take a register each until they are packed. */
       if (accesses * (step + 1) % NARROW_LOADS_IN_FLIGHT == 0 &&
-          accesses > FRAGMENT_REGISTERS / 2) {
+          width * dtype_bytes(view->type) <= 4) {
         for (int32_t i = step + 1 - NARROW_LOADS_IN_FLIGHT / accesses; i <= step; i++)
           anchor(k, CELL(&operand, row, i));
         fence(k);
@@ -148,7 +148,7 @@ void apply_elements(Kernel *k, const RowView *view, BinaryOp op, Items *items) {
       const Value lane_column = scale_add(b, recomputed(k, k->lane_group), run, view->first_column);
       Value loaded[APPLIED_REGISTERS];
       for (int32_t i = 0; i < count; i += width) {
-        Value column = add(b, lane_column, item_column(&k->geometry, first + i, run));
+        Value column = add(b, lane_column, item_column(&k->geometry, first + i));
         column = widen(b, minimum(b, column, view->row_length - width));
         const Value address = advance(b, start, mul(b, column, bytes * column_stride(view)));
         loaded[i / width] = load(b, address, type, width * bytes);
@@ -161,6 +161,15 @@ void apply_elements(Kernel *k, const RowView *view, BinaryOp op, Items *items) {
       }
       fence(k);
     }
+}
+
+Operand load_halved_operand(Kernel *k, const RowView *view) {
+  MatrixInstruction sharing = *k->geometry.matrix;
+  sharing.whole_depth = false;
+  Kernel halved = *k;
+  halved.geometry.matrix = &sharing;
+  halved.depth_group = k->lane_group;
+  return load_operand(&halved, view, fragment_items(&halved.geometry));
 }
 
 static Value narrowed(Kernel *k, const RowView *view, const Value *items, int32_t count) {
@@ -188,7 +197,7 @@ void store_tile(Kernel *k, const RowView *view, const Tile *tile) {
     const Scope existing = begin_if(b, row_exists(b, &view->rows, row), OFTEN, NULL);
     const Value start = element_address(k, view, row, lane_column);
     for (int32_t item = 0; item < items.columns; item += width) {
-      const int32_t column = item_column(&k->geometry, item, run);
+      const int32_t column = item_column(&k->geometry, item);
       if (column >= view->row_length)
         break;
       const Value inside = column_exists(b, view, lane_column, column, spread);
@@ -261,7 +270,7 @@ Operand lines_to_operand(Kernel *k, const RowView *view, const Operand *lines, i
                          int32_t staging) {
   Builder *b = k->b;
   const Geometry *g = &k->geometry;
-  const Staging s = open_staging(k, view, run, staging);
+  const Staging s = open_staging(k, view, depth_groups(g) > 1 ? run : 0, staging);
   const int32_t bytes = dtype_bytes(view->type), runs = fragment_items(g) / run;
   const int32_t line_steps = s.line_columns / fragment_depth(g);
   Operand operand = {lines->rows, steps_in(g, view->tile_length)};
@@ -274,11 +283,11 @@ Operand lines_to_operand(Kernel *k, const RowView *view, const Operand *lines, i
                 CELL(lines, block, step / line_steps * s.turns + turn), WIDEST_ACCESS);
         fence(k);
       }
-      Value parts[FRAGMENT_BYTES];
+      Value parts[MAX_FRAGMENT_ITEMS];
       for (int32_t i = 0; i < runs; i++) {
-        const int32_t column = item_column(g, step % line_steps * fragment_items(g) + i * run, run);
+        const int32_t column = item_depth(g, step % line_steps * fragment_items(g) + i * run, run);
         parts[i] = load(b, advance_by(b, s.own_run, column * bytes),
-                        vector_type(b->i32, run * bytes / 4), run * bytes);
+                        vector_type(b->i32, run * bytes / 4), min_i32(run * bytes, WIDEST_ACCESS));
       }
       CELL(&operand, block, step) = concatenate(b, (Values){runs, parts});
     }
@@ -318,7 +327,8 @@ void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32
       const int32_t count = min_i32(line_items, items.columns - first);
       for (int32_t i = 0; i < count; i += run) {
         const Value x = narrowed(k, view, &CELL(&items, block, first + i), run);
-        store(b, advance_by(b, s.own_run, item_column(g, i, run) * bytes), x, run * bytes);
+        store(b, advance_by(b, s.own_run, item_column(g, i) * bytes), x,
+              min_i32(run * bytes, WIDEST_ACCESS));
       }
       fence(k);
       store_lines(k, view, &s, block, first * lane_groups(g), count * lane_groups(g));

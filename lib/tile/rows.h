@@ -46,6 +46,9 @@ enum { APPLIED_REGISTERS = 16 }; /* that it loads at a time */
 /* Columns past the end are zero. */
 Operand load_operand(Kernel *k, const RowView *view, int32_t run);
 
+/* Where each lane group would hold all of the depth, each takes half. `multiply` joins them. */
+Operand load_halved_operand(Kernel *k, const RowView *view);
+
 void store_tile(Kernel *k, const RowView *view, const Tile *tile);
 
 /* The same by way of a staging area in LDS, so that each access covers whole cache lines. Loading

@@ -35,5 +35,9 @@ WfStatus find_quick_list(Context *cx, const Chip *chip, OpKind op, DType type,
                          const char *const **list) {
   const Line key = format_line("%s_%s_%s", chip->name, op_words[op], type_word(type));
   *list = find_list(key.text);
+  /* A chip with no rows of its own borrows those of the first chip of its design that has. */
+  for (int32_t i = 0; !*list && chip_at(i); i++)
+    if (chip_at(i)->design == chip->design)
+      *list = find_list(format_line("%s%s", chip_at(i)->name, key.text + strlen(chip->name)).text);
   return *list ? WF_OK : fail(cx, WF_INTERNAL, "the quick-tuning table has no %s", key.text);
 }

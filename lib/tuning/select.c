@@ -65,7 +65,7 @@ static WfStatus read_quick_cuts(Context *cx, const Job *job, OpKind op, Cuts *cu
   TRY(find_quick_list(cx, job->chip, op, job->problem->type, &texts));
   for (cuts->count = 0; cuts->count < MAX_QUICK_CUTS && texts[cuts->count]; cuts->count++) {
     Config config;
-    TRY(parse_config(cx, texts[cuts->count], &config));
+    TRY(parse_config(cx, texts[cuts->count], false, &config));
     cuts->items[cuts->count] = config.cuts[0];
   }
   return WF_OK;
@@ -150,7 +150,7 @@ WfStatus make_job(Context *cx, const Problem *problem, Job *job) {
   TRY(start_job(cx, problem, job));
   if (!*problem->perf_config)
     return choose_default(cx, job);
-  TRY(parse_config(cx, problem->perf_config, &job->config));
+  TRY(parse_config(cx, problem->perf_config, job->chip->design->generation != GFX9, &job->config));
   TRY(check_form(cx, problem, job->config.form));
   if (algorithm_for(problem)->resources(cx, job, &(Resources){0}) != WF_OK)
     return locate_failure(cx, "perf config '%s' does not fit", problem->perf_config);

@@ -1,0 +1,17 @@
+/* On chips that cannot copy straight to LDS, a tile passes through registers, a tile ahead of LDS.
+ *
+ * Each lane moves patches: a piece of one row or, to transpose it on the way, of several. */
+#ifndef WAVEFUSE_TILE_PATCHES_H
+#define WAVEFUSE_TILE_PATCHES_H
+
+#include "tile/feed.h"
+
+/* Leaves the shape as it is, and returns false, if the matrix is not aligned or plain enough. */
+bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape);
+
+/* Loads a tile's patches into the feed's registers. `columns` is how many of each row exist. */
+void fetch_patches(Kernel *k, Feed *feed, Value buffer, Value columns);
+
+void write_patches(Kernel *k, const Feed *feed, Value buffer_offset);
+
+#endif
