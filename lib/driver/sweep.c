@@ -105,6 +105,35 @@ static bool still_fails(Context *cx, Shrinker *shrinker, const Case *candidate) 
   return shrinker->gains > gains;
 }
 
+/* The first `count` values of a list, each divided by `divisor`. */
+static void cut_list(Context *cx, const char **list, int32_t count, int32_t divisor) {
+  Line cut = {""};
+  for (const char *rest = *list; rest && count > 0; count--) {
+    const int32_t value = next_in_list(&rest) / divisor;
+    APPEND(cut.text, "%s%d", *cut.text ? "," : "", value);
+  }
+  if (*list)
+    *list = copy_bytes(cx, cut.text, strlen(cut.text)).data;
+}
+
+/* A list has a value for each batch entry, so it shrinks with the batch. */
+static bool fails_with_lists_cut(Context *cx, Shrinker *shrinker, Case candidate) {
+  Problem *problem = &candidate.problem;
+  for (const Field *field = ops[problem->op]->fields; field->name; field++)
+    if (field->kind == FIELD_LIST)
+      cut_list(cx, (const char **)field_place(field, problem), problem->batch, 1);
+  return still_fails(cx, shrinker, &candidate);
+}
+
+static void halve_list(Context *cx, Shrinker *shrinker, const Field *field) {
+  Case candidate = shrinker->smallest;
+  const char **list = (const char **)field_place(field, &candidate);
+  if (!strpbrk(*list, "123456789"))
+    return;
+  cut_list(cx, list, candidate.problem.batch, 2);
+  still_fails(cx, shrinker, &candidate);
+}
+
 /* The field's default, or else its least value, a half, a round number or one less. */
 static void shrink_field(Context *cx, Shrinker *shrinker, Field field, size_t record_offset) {
   field.offset += record_offset;
@@ -112,14 +141,19 @@ static void shrink_field(Context *cx, Shrinker *shrinker, Field field, size_t re
   if (field_is_default(&field, &candidate))
     return;
   reset_field(&field, &candidate);
-  if (still_fails(cx, shrinker, &candidate) || field.kind != FIELD_INTEGER)
+  if (fails_with_lists_cut(cx, shrinker, candidate))
+    return;
+  if (field.kind == FIELD_LIST)
+    halve_list(cx, shrinker, &field);
+  if (field.kind != FIELD_INTEGER)
     return;
   const int32_t value = *(const int32_t *)field_place(&field, &shrinker->smallest);
   const int32_t smaller[] = {field.minimum, value / 2, (value - 1) / 32 * 32, value - 1};
-  for (int32_t i = 0, tried = field.minimum - 1; i < COUNT_OF(smaller); i++)
-    if (smaller[i] > tried && smaller[i] < value) {
-      *(int32_t *)field_place(&field, &candidate) = tried = smaller[i];
-      if (still_fails(cx, shrinker, &candidate))
+  for (int32_t i = 0, least = field.minimum; i < COUNT_OF(smaller); i++)
+    if (smaller[i] >= least && smaller[i] < value) {
+      *(int32_t *)field_place(&field, &candidate) = smaller[i];
+      least = smaller[i] + 1;
+      if (fails_with_lists_cut(cx, shrinker, candidate))
         return;
     }
 }

@@ -240,7 +240,30 @@ static void walk(Dice *dice, Fitness least, Problem *problem) {
   }
 }
 
-/* Listed configs split little on problems this small, so some get a split of their own. */
+/* Users' configs have values that no space holds. Tries some, and keeps those that fit. */
+static void stray_from_space(Dice *dice, Config config, Case *drawn) {
+  static const struct {
+    size_t offset;
+    int32_t values[4];
+  } strays[] = {
+      {offsetof(Cut, split_k), {2, 3, 4, 7}},          {offsetof(Cut, schedule), {1, 1, 2, 3}},
+      {offsetof(Cut, kpack_per_block), {2, 4, 8, 64}}, {offsetof(Cut, kpack), {1, 4, 16, 32}},
+      {offsetof(Cut, output_swizzle), {0, 0, 1, 1}},   {offsetof(Cut, waves_per_eu), {1, 2, 4, 8}},
+      {offsetof(Cut, grid_group), {1, 2, 3, 8}},
+  };
+  for (int32_t i = 0; i < COUNT_OF(strays); i++) {
+    Config changed = config;
+    Cut *cut = &changed.cuts[changed.form == FORM_PAIR ? below(dice, 2) : 0];
+    memcpy((char *)cut + strays[i].offset, &PICK(dice, strays[i].values), sizeof(int32_t));
+    Case candidate = *drawn;
+    candidate.problem.perf_config = keep(dice, config_text(&changed));
+    if (one_in(dice, 2) && case_can_run(&candidate)) {
+      config = changed;
+      *drawn = candidate;
+    }
+  }
+}
+
 static WfStatus draw_config(Dice *dice, Case *drawn) {
   static const Space spaces[] = {SPACE_NONE, SPACE_QUICK, SPACE_FULL, SPACE_EXHAUSTIVE};
   const Space space = PICK(dice, spaces);
@@ -252,15 +275,10 @@ static WfStatus draw_config(Dice *dice, Case *drawn) {
   TRY(list_space(dice->cx, &problem, space, &configs));
   if (!configs.count)
     return WF_OK;
-  Config config = configs.items[below(dice, configs.count)];
+  const Config config = configs.items[below(dice, configs.count)];
   drawn->problem.perf_config = keep(dice, config_text(&config));
-  if (one_in(dice, 4)) {
-    Case split = *drawn;
-    config.cuts[0].split_k = 2 + below(dice, 4);
-    split.problem.perf_config = keep(dice, config_text(&config));
-    if (case_can_run(&split))
-      *drawn = split;
-  }
+  if (one_in(dice, 2))
+    stray_from_space(dice, config, drawn);
   return WF_OK;
 }
 
