@@ -32,7 +32,7 @@ static int32_t peak_registers(const Tiling *t) {
     const int32_t v = feed_fragments(g, &t->v) * fragment_registers(g) + packed;
     passing = max_i32(passing, scores + max_i32(k, v));
   } else {
-    passing += (READ_AHEAD + 1 + t->halves_q) * fragment_registers(g);
+    passing += (fragments_ahead(g) + 1 + t->halves_q) * fragment_registers(g);
   }
   const int32_t addresses =
       feed_shape(&t->scoring, &t->k).registers + feed_shape(g, &t->v).registers;
@@ -80,6 +80,8 @@ static WfStatus arrange_registers(Context *cx, Tiling *t) {
   t->staggered = g->waves % (2 * g->design->simds) == 0 && t->k.buffers > 1 && matrix_shadow(g) > 0;
   if (peak_registers(t) > register_budget(&t->kernel))
     t->staggered = false;
+  if (peak_registers(t) > register_budget(&t->kernel))
+    t->k.frugal = t->v.frugal = true;
   t->kernel.registers = peak_registers(t);
   return WF_OK;
 }

@@ -65,10 +65,15 @@ static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
     rows = round_up(rows, spec->run * depth_groups(g));
   const int32_t row_bytes = ceil_div(spec->tile[contiguous] * dtype_bits(spec->matrix.type), 8);
   const int32_t fragment_row_bytes = depth_groups(g) * fragment_bytes(g);
+  const bool by_elements = spec->of_scales || (contiguous == OUTER && !g->design->transposes_reads);
   FeedShape shape = {
-      spec->of_scales || thin
-          ? compact_layout(rows,
-                           spec->of_scales ? row_bytes : round_up(row_bytes, fragment_row_bytes))
+      by_elements || thin
+          ? compact_layout(rows, by_elements
+                                     ? max_i32(row_bytes, spec->of_scales
+                                                              ? 0
+                                                              : g->matrix->size *
+                                                                    dtype_bytes(spec->matrix.type))
+                                     : round_up(row_bytes, fragment_row_bytes))
           : banded_layout(rows, row_bytes, chunk_padding(g, spec)),
       contiguous, .direct = g->design->copies_to_lds && moves_in_pieces_of(spec, WORD_BYTES)};
   const bool wide = shape.direct && !spec->of_scales && moves_in_pieces_of(spec, WIDE_COPY_BYTES);

@@ -34,6 +34,7 @@ typedef struct {
   int32_t buffers;
   int32_t run; /* of consecutive depths in a lane's fragment; both sides of a product must agree */
   bool loose_end;     /* past the end of the moving axis, any value will do */
+  bool frugal;        /* holds no tile in registers, at the price of waiting for each */
   bool of_scales;     /* a few bytes a row, which are read one at a time */
   bool ends_anywhere; /* the view of the moving axis may end within a piece: see `clear_overrun` */
 } FeedSpec;

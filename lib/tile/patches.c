@@ -14,7 +14,7 @@ bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {
   const Matrix *matrix = &spec->matrix;
   const Axis along = matrix->contiguous;
   const int32_t bytes = dtype_bytes(matrix->type), threads = workgroup_threads(g);
-  if (g->design->copies_to_lds || matrix->gather.bytes || is_thin(spec) ||
+  if (g->design->copies_to_lds || spec->frugal || matrix->gather.bytes || is_thin(spec) ||
       (spec->ends_anywhere && spec->moving == along))
     return false;
   const bool transposes = along == OUTER && bytes < 4;

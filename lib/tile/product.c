@@ -104,7 +104,7 @@ static int32_t read_until(Kernel *k, Reader *reader, int32_t end) {
          fragment_reads(&k->geometry, &reader->feed->spec, &reader->feed->shape);
 }
 
-void read_ahead(Kernel *k, Reader *reader) { read_until(k, reader, READ_AHEAD); }
+void read_ahead(Kernel *k, Reader *reader) { read_until(k, reader, fragments_ahead(&k->geometry)); }
 void read_all(Kernel *k, Reader *reader) { read_until(k, reader, INT32_MAX); }
 
 static Value whole_fragment(Kernel *k, Value held) {
@@ -125,7 +125,7 @@ static Value whole_fragment(Kernel *k, Value held) {
 
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
 
-  if (read_until(k, reader, READ_AHEAD))
+  if (read_until(k, reader, fragments_ahead(&k->geometry)))
     end_piece(k, LDS_LATENCY);
   for (int32_t turn = 0; turn < reader->blocks * reader->steps; turn++)
     for (int32_t row = 0; row < result->rows; row++) {
@@ -136,7 +136,8 @@ void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
       const bool last_row = row + 1 == result->rows;
       if (last_row && reader->read < reader->blocks * reader->steps)
         fence(k);
-      const int32_t reads = last_row ? read_until(k, reader, turn + 1 + READ_AHEAD) : 0;
+      const int32_t reads =
+          last_row ? read_until(k, reader, turn + 1 + fragments_ahead(&k->geometry)) : 0;
       end_piece(k,
                 max_i32(matrix_shadow(&k->geometry) - reads * k->geometry.design->issue.vector, 0));
     }
@@ -199,9 +200,9 @@ void multiply_by_sign(Kernel *k, Operand *operand, Value factor) {
   uint32_t sign_bits = 0;
   for (int32_t bit = 31; bit > 0; bit -= dtype_bits(k->geometry.matrix->input))
     sign_bits |= 1U << bit;
-  const Rows signs = fill_rows(fragment_registers(&k->geometry), int32(b, sign_bits));
+  const Rows signs = fill_rows(vector_length(operand->at[0]), int32(b, sign_bits));
   const Value flip = make_vector(b, (Values){signs.count, signs.at});
-  const Value is_zero = equal(b, factor, 0.0), zero = zeros(b, fragment_type(k));
+  const Value is_zero = equal(b, factor, 0.0), zero = zeros(b, type_of(flip));
   Variables fragments = {0};
   CARRY_CELLS(&fragments, operand);
   const Scope not_positive =

@@ -14,7 +14,9 @@ Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum);
 int32_t matrix_shadow(const Geometry *g);
 
 /* Fragments that are read ahead of their use when a product reads as it goes. */
-enum { READ_AHEAD = 3 };
+static inline int32_t fragments_ahead(const Geometry *g) {
+  return fragment_registers(g) > 4 ? 2 : 3;
+}
 
 typedef enum {
   BLOCK_BY_BLOCK, /* holds the fewest registers when the result starts from zero */

@@ -125,7 +125,8 @@ QUICK_LIST("gfx942_attention_f16",
            "attn:v3:128,256,16,16,32,16,16,8,1,1,2,0,1",
            "attn:v3:32,256,64,16,32,16,16,8,1,1,2,0,1",
            "attn:v3:32,128,64,16,32,16,16,8,1,1,2,0,1",
-           "attn:v3:16,128,64,16,16,16,16,8,1,1,2,0,1")
+           "attn:v3:16,128,64,16,16,16,16,8,1,1,2,0,1",
+           "attn:v3:16,32,64,16,16,16,16,8,1,1,2,0,1")
 QUICK_ALIAS("gfx942_attention_bf16", "gfx942_attention_f16")
 QUICK_ALIAS("gfx942_attention_f32", "gfx942_attention_f16")
 QUICK_ALIAS("gfx942_attention_i8", "gfx942_attention_f16")
@@ -208,7 +209,8 @@ QUICK_LIST("gfx1100_attention_f16",
            "attn:v3:64,256,16,16,16,16,16,8,1,1,2,0,1",
            "attn:v3:32,128,64,16,32,16,16,8,1,1,2,0,1",
            "attn:v3:16,128,128,16,16,16,16,8,1,1,2,0,1",
-           "attn:v3:16,64,128,16,16,16,16,8,1,1,2,0,1")
+           "attn:v3:16,64,128,16,16,16,16,8,1,1,2,0,1",
+           "attn:v3:16,16,128,16,16,16,16,8,1,1,2,0,1")
 QUICK_ALIAS("gfx1100_attention_bf16", "gfx1100_attention_f16")
 QUICK_ALIAS("gfx1100_attention_i8", "gfx1100_attention_f16")
 QUICK_ALIAS("gfx1100_gemmelementwisegemm_f16", "gfx1100_attention_f16")

@@ -22,25 +22,31 @@ static double estimated_cycles(Job job, const Config *config) {
   return fits && !resources.may_spill ? resources.cycles : INFINITY;
 }
 
-static void keep_if_faster(const Job *job, const Config *config, Config *best) {
-  if (estimated_cycles(*job, config) < estimated_cycles(*job, best))
-    *best = *config;
+typedef struct {
+  Config config;
+  double cycles;
+} Candidate;
+
+static Candidate weigh(const Job *job, const Config *config) {
+  return (Candidate){*config, estimated_cycles(*job, config)};
 }
 
+static Candidate faster(Candidate x, Candidate y) { return y.cycles < x.cycles ? y : x; }
+
 /* How far to split depends on the problem's size, so tables leave it at 1. */
-static Config with_best_split(const Job *job, Config config, int32_t cut) {
+static Candidate with_best_split(const Job *job, Config config, int32_t cut) {
   static const int32_t splits[] = {2, 3, 4, 5, 6, 8, 10, 12, 16, 21, 24, 32, 42, 64, MAX_SPLITS};
-  Config best = config;
-  for (int32_t i = 0; i < COUNT_OF(splits); i++) {
+  Candidate best = weigh(job, &config);
+  for (int32_t i = 0; i < COUNT_OF(splits) && isfinite(best.cycles) &&
+                      splits[i] <= 4 * best.config.cuts[cut].split_k + 4;
+       i++) {
     config.cuts[cut].split_k = splits[i];
-    keep_if_faster(job, &config, &best);
+    best = faster(best, weigh(job, &config));
   }
   return best;
 }
 
-static void add_if_fitting(const Job *job, const Config *config, Configs *configs) {
-  if (isinf(estimated_cycles(*job, config)))
-    return;
+static void add_once(const Config *config, Configs *configs) {
   for (int32_t i = 0; i < configs->count; i++)
     if (memcmp(&configs->items[i], config, sizeof *config) == 0)
       return;
@@ -48,11 +54,11 @@ static void add_if_fitting(const Job *job, const Config *config, Configs *config
 }
 
 static void add_with_split(const Job *job, const Config *config, int32_t cut, Configs *configs) {
-  if (isinf(estimated_cycles(*job, config)))
+  const Candidate split = with_best_split(job, *config, cut);
+  if (isinf(split.cycles))
     return;
-  add_if_fitting(job, config, configs);
-  const Config split = with_best_split(job, *config, cut);
-  add_if_fitting(job, &split, configs);
+  add_once(config, configs);
+  add_once(&split.config, configs);
 }
 
 typedef struct {
@@ -90,17 +96,19 @@ static void add_variants(const Job *job, Config config, int32_t cut, const Cuts 
 static WfStatus add_pairs(Context *cx, const Job *job, Space space, Configs *configs) {
   Cuts quick;
   TRY(read_quick_cuts(cx, job, OP_GEMM, &quick));
-  Config best = {FORM_PAIR, {quick.items[quick.count - 1], quick.items[quick.count - 1]}};
-  for (int32_t cut = 0; cut < COUNT_OF(best.cuts); cut++)
+  const Cut smallest = quick.items[quick.count - 1];
+  Candidate best = weigh(job, &(Config){FORM_PAIR, {smallest, smallest}});
+  for (int32_t cut = 0; cut < COUNT_OF(best.config.cuts); cut++)
     for (int32_t i = 0; i < quick.count; i++) {
-      Config config = best;
+      Config config = best.config;
       config.cuts[cut] = quick.items[i];
-      config = with_best_split(job, config, cut);
-      keep_if_faster(job, &config, &best);
+      best = faster(best, with_best_split(job, config, cut));
     }
-  add_if_fitting(job, &best, configs);
-  for (int32_t cut = 0; space != SPACE_QUICK && cut < COUNT_OF(best.cuts); cut++)
-    add_variants(job, best, cut, &quick, space == SPACE_FULL ? SPACE_QUICK : SPACE_FULL, configs);
+  if (isfinite(best.cycles))
+    add_once(&best.config, configs);
+  for (int32_t cut = 0; space != SPACE_QUICK && cut < COUNT_OF(best.config.cuts); cut++)
+    add_variants(job, best.config, cut, &quick, space == SPACE_FULL ? SPACE_QUICK : SPACE_FULL,
+                 configs);
   return WF_OK;
 }
 
@@ -126,12 +134,19 @@ WfStatus list_space(Context *cx, const Problem *problem, Space space, Configs *c
 static WfStatus choose_default(Context *cx, Job *job) {
   Configs quick;
   TRY(fill_space(cx, job, SPACE_QUICK, &quick));
-  if (!quick.count)
-    return fail(cx, WF_INTERNAL, "no config of the quick-tuning table fits");
-  Config best = quick.items[0];
-  for (int32_t i = 1; i < quick.count; i++)
-    keep_if_faster(job, &quick.items[i], &best);
-  job->config = best;
+  if (!quick.count) {
+    /* The estimate of registers is cautious, and the last row needs the fewest. */
+    Cuts cuts;
+    TRY(read_quick_cuts(cx, job, job->problem->op, &cuts));
+    job->config = (Config){algorithm_for(job->problem)->form, {cuts.items[cuts.count - 1]}};
+    return algorithm_for(job->problem)->resources(cx, job, &(Resources){0}) == WF_OK
+               ? WF_OK
+               : locate_failure(cx, "no config of the quick-tuning table fits");
+  }
+  Candidate best = {.cycles = INFINITY};
+  for (int32_t i = 0; i < quick.count; i++)
+    best = faster(best, weigh(job, &quick.items[i]));
+  job->config = best.config;
   return WF_OK;
 }
 
