@@ -260,6 +260,24 @@ func.func @f(%q: tensor<4x8x16xf16>) {
 
 // -----
 
+func.func @f(%x: tensor<1x8x8xf16>) {
+  // expected-error @+1 {{it has 3 operands and 1 results; want 4 and 1}}
+  %r = "wavefuse.attention"(%x, %x, %x) {sliding_window_size = 2}
+      : (tensor<1x8x8xf16>, tensor<1x8x8xf16>, tensor<1x8x8xf16>) -> tensor<1x8x8xf16>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<1x8x8xf16>, %at: tensor<2xi32>) {
+  // expected-error @+1 {{current_seq_len is i32 [2], but the rest of the op makes it i32 [1]}}
+  %r = "wavefuse.attention"(%x, %x, %x, %at) {"with-current-seq-len"}
+      : (tensor<1x8x8xf16>, tensor<1x8x8xf16>, tensor<1x8x8xf16>, tensor<2xi32>) -> tensor<1x8x8xf16>
+  return
+}
+
+// -----
+
 func.func @f() {
   // expected-error @+1 {{wavefuse.yield must end a wavefuse op's region}}
   "wavefuse.yield"() : () -> ()

@@ -33,3 +33,17 @@ func.func @inlined_merged_and_dropped(%x: !t) -> (!t, !t) {
   %unused = "wavefuse.attention"(%x, %x, %x) {transK} : (!t, !t, !t) -> !t
   return %0, %1 : !t, !t
 }
+
+// Attributes say which of the optional operands follow q, k and v.
+// CHECK-LABEL: @every_operand
+// KEY: -t i8 {{.*}} -causal true -return_lse true -split_kv 2 -sliding_window_size 3
+// KEY-SAME: -with-attn-scale true -with-attn-bias true -transBias true{{$}}
+func.func @every_operand(%x: tensor<1x8x8xi8>, %y: !t, %zero: tensor<1xi8>, %step: tensor<1xf16>,
+                         %at: tensor<1xi32>) -> tensor<2x8x8xf16> {
+  %0:2 = "wavefuse.attention"(%x, %x, %y, %zero, %step, %y, %y, %at, %at)
+      {"with-attn-scale", "with-attn-bias", "with-current-seq-len", "with-prefix-offset",
+       transBias, sliding_window_size = 3, split_kv = 2}
+      : (tensor<1x8x8xi8>, tensor<1x8x8xi8>, !t, tensor<1xi8>, tensor<1xf16>, !t, !t,
+         tensor<1xi32>, tensor<1xi32>) -> (tensor<2x8x8xf16>, tensor<2x8xf16>)
+  return %0#0 : tensor<2x8x8xf16>
+}
