@@ -266,6 +266,8 @@ Tile run_pipeline(Kernel *k, Pipeline *p, Middle *middle) {
     lone_barrier(k, false, 0);
   clear_overrun(k, &p->values, tile);
   multiply(k, &reader, &weights, &out);
+  if (t->splits > 1 || !t->sizes.is_softmax) /* otherwise it is normalized before any branch */
+    await_products(k, &out);
   return out;
 }
 

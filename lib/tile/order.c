@@ -79,6 +79,16 @@ Value as_scalar(Kernel *k, Value x) {
   return emit(k->b, "rocdl.readfirstlane", type_of(x), VALUES(recomputed(k, x)));
 }
 
+void await_products(Kernel *k, const Tile *result) {
+  const int32_t count = result->rows * result->columns;
+  for (int32_t i = 0; i < count; i++)
+    anchor(k, result->at[i]);
+  fence(k);
+  for (int32_t i = 0; i < count; i++)
+    anchor(k, as_scalar(k, bitcast(k->b, vector_item(k->b, result->at[i], 0), k->b->i32)));
+  fence(k);
+}
+
 /* Not rocdl.barrier, which would wait for every copy in flight. */
 void barrier(Kernel *k) {
   fence(k);

@@ -43,6 +43,10 @@ Value as_scalar(Kernel *k, Value x);
 /* Likewise, at no cost, for a loop counter that started from a constant. */
 Value pinned_counter(Kernel *k, Value x);
 
+/* Has LLVM wait here for the products that made this. When a result is first read after a
+ * branch, it counts the wait states along only one of the paths, which may be the longer. */
+void await_products(Kernel *k, const Tile *result);
+
 void barrier(Kernel *k);
 
 /* First waits for the wave's LDS accesses, and for all but its newest copies to LDS. */
