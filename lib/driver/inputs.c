@@ -17,11 +17,13 @@ static bool holds_block_scales(const Tensor *tensor) {
   return tensor->dtype == DTYPE_F8E8M0FNU || after_prefix(tensor->name, "scale_");
 }
 
-static double draw(const Harness *harness, const Tensor *tensor, uint64_t *state) {
+static double draw_block_scale(uint64_t *state) {
+  return exp2(floor(7 * next_fraction(state)) - 3);
+}
+
+static double draw(const Harness *harness, DType type, uint64_t *state) {
   const double fraction = next_fraction(state);
-  if (holds_block_scales(tensor))
-    return exp2(floor(7 * fraction) - 3);
-  if (harness->kind == RANDOM_INTEGER || dtype_is_integer(tensor->dtype))
+  if (harness->kind == RANDOM_INTEGER || dtype_is_integer(type))
     return harness->integer_min +
            floor(fraction * ((double)harness->integer_max - harness->integer_min));
   if (harness->kind == RANDOM_UNIFORM)
@@ -87,8 +89,10 @@ WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tenso
   for (const char *letter = tensor->name; *letter; letter++)
     state = next_random(&state) + (uint8_t)*letter;
   const int64_t count = tensor_elements(tensor);
+  const bool scales = holds_block_scales(tensor);
   for (int32_t i = 0; i < POOL_SIZE && i < count; i++)
-    generator->pool[i] = encode_value(type, draw(harness, tensor, &state));
+    generator->pool[i] =
+        encode_value(type, scales ? draw_block_scale(&state) : draw(harness, type, &state));
   generator->state = state;
   return WF_OK;
 }
