@@ -57,25 +57,31 @@ static int32_t copy_instructions(const FeedSpec *spec, const FeedShape *shape) {
   return (COPY_INSTRUCTIONS + offset) * (shape->direct ? 1 : word_elements(spec));
 }
 
-static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
+/* Bands keep whole fragments free of bank conflicts, at the price of padding that not every tile
+ * needs or can afford. */
+static LdsLayout copy_layout(const Geometry *g, const FeedSpec *spec) {
   const Axis contiguous = spec->matrix.contiguous;
-  const bool thin = is_thin(spec);
-  int32_t rows = thin ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
-  if (contiguous == OUTER && !spec->of_scales) /* every lane group reads its run of the depth */
+  const int32_t bits = dtype_bits(spec->matrix.type);
+  int32_t rows = is_thin(spec) ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
+  int32_t columns = spec->tile[contiguous];
+  if (spec->of_scales)
+    return compact_layout(rows, columns * bits / 8);
+  /* Every lane reads, whether or not its part of a fragment exists. */
+  if (contiguous == OUTER) {
     rows = round_up(rows, spec->run * depth_groups(g));
-  const int32_t row_bytes = ceil_div(spec->tile[contiguous] * dtype_bits(spec->matrix.type), 8);
-  const int32_t fragment_row_bytes = depth_groups(g) * fragment_bytes(g);
-  const bool by_elements = spec->of_scales || (contiguous == OUTER && !g->design->transposes_reads);
-  FeedShape shape = {
-      by_elements || thin
-          ? compact_layout(rows, by_elements
-                                     ? max_i32(row_bytes, spec->of_scales
-                                                              ? 0
-                                                              : g->matrix->size *
-                                                                    dtype_bytes(spec->matrix.type))
-                                     : round_up(row_bytes, fragment_row_bytes))
-          : banded_layout(rows, row_bytes, chunk_padding(g, spec)),
-      contiguous, .direct = g->design->copies_to_lds && moves_in_pieces_of(spec, WORD_BYTES)};
+    columns = round_up(columns, g->matrix->size);
+  } else {
+    columns = round_up(columns, fragment_depth(g));
+  }
+  const bool compact =
+      is_thin(spec) || (!g->design->copies_to_lds && (contiguous == OUTER || rows < BAND_ROWS));
+  return compact ? compact_layout(rows, columns * bits / 8)
+                 : banded_layout(rows, columns * bits / 8, chunk_padding(g, spec));
+}
+
+static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
+  FeedShape shape = {copy_layout(g, spec), spec->matrix.contiguous,
+                     .direct = g->design->copies_to_lds && moves_in_pieces_of(spec, WORD_BYTES)};
   const bool wide = shape.direct && !spec->of_scales && moves_in_pieces_of(spec, WIDE_COPY_BYTES);
   shape.lane_bytes = wide ? WIDE_COPY_BYTES : WORD_BYTES;
   /* Every wave makes as many copies, so that one count serves all their waits. */
@@ -83,8 +89,9 @@ static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
   shape.copies = ceil_div(shape.layout.bytes, round_bytes);
   shape.buffer_bytes = ceil_div(shape.copies * round_bytes, CHUNK_BYTES) * shape.layout.chunk_pitch;
   const int32_t wave_outer = spec->wave_tile[OUTER];
-  shape.blocks_apart = thin ? wave_outer > g->matrix->size
-                            : wave_outer < spec->tile[OUTER] && wave_outer & (wave_outer - 1);
+  shape.blocks_apart = is_thin(spec)
+                           ? wave_outer > g->matrix->size
+                           : wave_outer < spec->tile[OUTER] && wave_outer & (wave_outer - 1);
   shape.registers = 1 + (shape.blocks_apart ? blocks_in(g, wave_outer) : 0) +
                     (holds_offsets(spec, &shape) ? shape.copies
                      : shape.direct              ? 4

@@ -1,6 +1,6 @@
 #include "tile/lds_layout.h"
 
-enum { BAND_ROWS = 32, BAND_BYTES = 128 };
+enum { BAND_BYTES = 128 };
 
 LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
   const int32_t across = ceil_div(row_bytes, BAND_BYTES), down = ceil_div(rows, BAND_ROWS);

@@ -9,7 +9,7 @@
 
 #include "tile/kernel.h"
 
-enum { CHUNK_BYTES = 1024, LAYOUT_DIGITS = 7 };
+enum { CHUNK_BYTES = 1024, BAND_ROWS = 32, LAYOUT_DIGITS = 7 };
 
 typedef struct {
   int32_t bytes; /* padding aside */
