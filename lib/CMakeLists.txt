@@ -36,8 +36,6 @@ add_room(runtime wf_plan ${CMAKE_DL_LIBS})
 target_compile_definitions(wf_runtime PRIVATE
   WAVEFUSE_EMULATOR_LIBRARY="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwavefuse-emulator.so")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emulator/CMakeLists.txt)
-  add_subdirectory(emulator)
-endif()
+add_subdirectory(emulator)
 
 add_room(driver wf_passes wf_reference wf_runtime)
