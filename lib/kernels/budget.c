@@ -90,6 +90,7 @@ void add_feed_work(const FeedSpec *feed, Workload *work) {
   work->fetched_bytes += rows * row_bytes;
   work->line_bytes += rows * (whole_rows ? row_bytes : round_up(row_bytes, LINE_BYTES));
   work->round_trips += shape.round_trips + (feed->buffers == 1 && !shape.patch.turns);
+  work->steps_ahead = max_i32(work->steps_ahead, max_i32(feed->buffers - 1, 1));
 }
 
 /* Cycles and bytes a cycle, fitted to the timing model on gfx950. */
@@ -97,11 +98,14 @@ enum {
   LAUNCH = 11500,
   ROUND_TRIP = 600,
   STEP_LATENCY = 230,
-  ENDS = 2600,
+  ENDS = 2000,
+  END_PER_WAVE = 150,
   END_PER_REGISTER = 30,
   MERGE = 2000,
   MERGE_PER_REGISTER = 14,
-  COMBINE = 1750,
+  COMBINE = 1000,
+  COMBINE_PER_SPLIT = 45,
+  MEMORY_TRIP = 1400,
   CACHE_TO_UNIT = 64,
   MEMORY_TO_UNIT = 32,
 };
@@ -132,16 +136,18 @@ void add_workload(const Job *job, const Workload *w, Resources *resources) {
   const double merge = w->merging_waves > 1
                            ? MERGE + MERGE_PER_REGISTER * w->merging_waves * w->output_registers
                            : 0;
-  const double ends = ENDS + w->start_cycles + END_PER_REGISTER * w->output_registers + merge;
+  const double ends = ENDS + END_PER_WAVE * w->kernel->geometry.waves + w->start_cycles +
+                      END_PER_REGISTER * w->output_registers + merge;
   const double compute = fmax(per_unit / sharing * (w->mean_steps * step_time(w, sharing) + ends),
                               w->longest_steps * step_time(w, 1) + ends);
   const double bandwidth = job->chip->memory_bytes_per_cycle;
-  const double memory =
-      w->bytes / fmin(bandwidth, fmin(workgroups, job_compute_units(job)) * MEMORY_TO_UNIT *
-                                     w->fetched_bytes / w->line_bytes) +
-      ends + step_time(w, 1);
-  const double combining =
-      w->partial_bytes > 0 ? LAUNCH + COMBINE + 2 * w->partial_bytes / bandwidth : 0;
+  const double units = fmin(workgroups, job_compute_units(job));
+  const double unit_rate = fmin(MEMORY_TO_UNIT * w->fetched_bytes / w->line_bytes,
+                                sharing * w->steps_ahead * w->fetched_bytes / MEMORY_TRIP);
+  const double memory = w->bytes / fmin(bandwidth, units * unit_rate) + ends + step_time(w, 1);
+  const double combining = w->partial_bytes > 0 ? LAUNCH + COMBINE + COMBINE_PER_SPLIT * w->splits +
+                                                      2 * w->partial_bytes / bandwidth
+                                                : 0;
   /* The small share of the smaller figure breaks ties. */
   resources->cycles += LAUNCH + fmax(compute, memory) + 0.05 * fmin(compute, memory) + combining;
   resources->may_spill |= w->kernel->registers > register_budget(w->kernel);

@@ -26,8 +26,9 @@ typedef struct {
   double matrix_cycles, vector_cycles, memory_cycles; /* the last to issue reads and copies */
   double lds_bytes, fetched_bytes, line_bytes;        /* the workgroup's */
   int32_t round_trips;                                /* to memory, that it waits for */
+  int32_t steps_ahead;                                /* that its loads run */
   bool staggered;
-  int32_t output_registers, merging_waves;
+  int32_t output_registers, merging_waves, splits;
   double start_cycles;
   double bytes, partial_bytes; /* that the whole grid must move */
 } Workload;

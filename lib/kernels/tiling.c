@@ -169,6 +169,7 @@ static Workload workload(const Tiling *t) {
       .staggered = t->staggered,
       .output_registers = output_registers(t),
       .merging_waves = t->key_waves,
+      .splits = t->splits,
       .start_cycles =
           narrow_q ? NARROW_LOAD_CYCLES * q_fragments(t) * fragment_items(&t->kernel.geometry) : 0,
       .bytes = heads * (double)(s->group * matrix_bytes(&s->q) + matrix_bytes(&s->k) +
