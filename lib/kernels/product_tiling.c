@@ -10,6 +10,7 @@ enum {
   MAX_BUFFERS = 4,
   LOOSE_REGISTERS = 12,
   MAX_ROUND_FRAGMENTS = 12,
+  MAX_ROUND_REGISTERS = 60,
   ROUND_CYCLES = 128
 };
 
@@ -74,6 +75,7 @@ static WfStatus arrange_registers(Context *cx, ProductTiling *t) {
   const int32_t steps = steps_in(&t->kernel.geometry, t->feeds[HELD].tile[DEPTH]);
   t->round_steps = 1;
   while (steps % (2 * t->round_steps) == 0 && 2 * t->round_steps * blocks <= MAX_ROUND_FRAGMENTS &&
+         2 * t->round_steps * step <= MAX_ROUND_REGISTERS &&
          t->round_steps * wave_blocks(t, HELD) * wave_blocks(t, FED) *
                  step_cycles(&t->kernel.geometry) <
              ROUND_CYCLES)
@@ -143,6 +145,7 @@ static Workload workload(const ProductTiling *t) {
       .matrix_cycles = wave_blocks(t, HELD) * feed_fragments(g, &t->feeds[FED]) * step_cycles(g),
       .output_registers = output_registers(t),
       .bytes = outputs * dtype_bytes(t->product.out_type),
+      .splits = t->combine.splits,
       .partial_bytes = t->combine.splits > 1 ? outputs * t->combine.splits * sizeof(float) : 0,
   };
   for (int32_t i = 0; i < t->feed_count; i++) {

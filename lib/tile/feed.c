@@ -97,6 +97,10 @@ static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
                      : shape.direct              ? 4
                                                  : 14) +
                     (spec->matrix.gather.bytes ? 12 : 0);
+  /* On RDNA, LLVM holds an address for each copy, and for each row that is read by elements. */
+  if (g->design->generation != GFX9)
+    shape.registers +=
+        2 * shape.copies + (spec->matrix.contiguous == OUTER ? spec->tile[DEPTH] : 0);
   shape.issue_cycles = shape.copies * copy_instructions(spec, &shape) * g->design->issue.vector;
   shape.round_trips = shape.direct ? 0 : ceil_div(shape.copies, staged_batch(spec));
   return shape;
