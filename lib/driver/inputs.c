@@ -78,9 +78,12 @@ WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tenso
   const DType type = generator->type = tensor->dtype;
   int64_t seed;
   if (!parse_integer(harness->source, &seed)) {
-    const double ones[] = {harness->kind == RANDOM_UNIFORM && !dtype_is_integer(type) ? 0.1 : 1, 0};
-    for (const double *x = same_text(harness->source, "none") ? ones : fixed_pattern(tensor);
-         *x != 0; x++)
+    static const double ones[] = {1, 0}, tenths[] = {0.1, 0};
+    const bool fractional = harness->kind == RANDOM_UNIFORM && !dtype_is_integer(type);
+    const double *x = !same_text(harness->source, "none") ? fixed_pattern(tensor)
+                      : fractional                        ? tenths
+                                                          : ones;
+    for (; *x != 0; x++)
       generator->pool[generator->period++] = encode_value(type, *x);
     return WF_OK;
   }

@@ -165,7 +165,7 @@ static Workload workload(const Tiling *t) {
       .longest_steps = ceil(fmin(s->keys_spanned + more_keys, t->keys) / keys_per_step),
       .matrix_cycles = product_cycles(t, &t->k) + product_cycles(t, &t->v),
       .vector_cycles = lane_scores(t) * s->item_cycles,
-      .round_trips = s->item_loads * t->lane_rows,
+      .round_trips = s->item_loads * t->lane_rows * (t->staggered ? 2 : 1), /* each half waits */
       .staggered = t->staggered,
       .output_registers = output_registers(t),
       .merging_waves = t->key_waves,
@@ -178,6 +178,10 @@ static Workload workload(const Tiling *t) {
       .partial_bytes = t->splits > 1 ? outputs * t->splits * sizeof(float) : 0,
   };
   work.mean_steps = fmin((s->keys_per_row + more_keys) / keys_per_step + 0.5, work.longest_steps);
+  /* Each of f's loads takes a run from every row of a block, and so as many lines. */
+  const Geometry *g = &t->kernel.geometry;
+  const int32_t loads = s->item_loads * ceil_div(lane_scores(t), g->matrix->run);
+  work.line_bytes = (double)loads * g->waves * min_i32(g->matrix->size, t->rows) * LINE_BYTES;
   add_feed_work(&t->k, &work);
   add_feed_work(&t->v, &work);
   return work;

@@ -18,13 +18,16 @@ const Field *find_field(const Field *table, const char *name) {
 
 void *field_place(const Field *field, const void *record) { return (char *)record + field->offset; }
 
+static void set_default(const Field *field, void *record) {
+  if (field->kind == FIELD_INTEGER && field->initial && !*field->initial)
+    *(int32_t *)field_place(field, record) = NOT_GIVEN;
+  else if (field->initial)
+    parse_field(&(Context){0}, field, field->initial, record);
+}
+
 void set_defaults(const Field *table, void *record) {
-  Context cx = {0};
   for (const Field *field = table; field->name; field++)
-    if (field->kind == FIELD_INTEGER && field->initial && !*field->initial)
-      *(int32_t *)field_place(field, record) = NOT_GIVEN;
-    else if (field->initial)
-      parse_field(&cx, field, field->initial, record);
+    set_default(field, record);
 }
 
 void reset_field(const Field *field, void *record) {
@@ -35,7 +38,7 @@ void reset_field(const Field *field, void *record) {
       [FIELD_LIST] = sizeof(char *),     [FIELD_TEXTS] = sizeof(Texts),
       [FIELD_DTYPES] = 2 * sizeof(DType)};
   memset(field_place(field, record), 0, sizes[field->kind]);
-  set_defaults((Field[]){*field, {0}}, record);
+  set_default(field, record);
 }
 
 Line choices_text(const Field *field) {
@@ -178,8 +181,8 @@ bool field_is_default(const Field *field, const void *record) {
     double real;
     const char *text;
   } initial = {0};
-  Field alone[] = {*field, {0}};
-  alone->offset = 0;
-  set_defaults(alone, &initial);
-  return same_text(field_text(alone, &initial).text, field_text(field, record).text);
+  Field alone = *field;
+  alone.offset = 0;
+  set_default(&alone, &initial);
+  return same_text(field_text(&alone, &initial).text, field_text(field, record).text);
 }

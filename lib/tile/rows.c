@@ -140,6 +140,7 @@ void apply_elements(Kernel *k, const RowView *view, BinaryOp op, Items *items) {
   const int32_t width = access_width(view, run);
   const int32_t batch = APPLIED_REGISTERS / ceil_div(width * bytes, 4) * width;
   const Type type = vector_type(element_type(b, view->type), width);
+  Value *item = items->at;
   for (int32_t row = 0; row < items->rows; row++)
     for (int32_t first = 0; first < items->columns; first += batch) {
       const int32_t count = min_i32(batch, items->columns - first);
@@ -156,8 +157,8 @@ void apply_elements(Kernel *k, const RowView *view, BinaryOp op, Items *items) {
       }
       for (int32_t i = 0; i < count; i++) {
         const Value x = to_real(b, vector_item(b, loaded[i / width], i % width));
-        Value *item = &CELL(items, row, first + i);
         *item = anchor(k, binary(b, op, *item, x));
+        item++;
       }
       fence(k);
     }
