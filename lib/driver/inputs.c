@@ -57,15 +57,20 @@ static void fill_elements(const void *state, int64_t offset, int64_t size, void 
     store_element(generator->type, to, i, generator->pool[choose_from_pool(generator, first + i)]);
 }
 
-/* rocMLIR's. Each ends with 0. */
-static const double *fixed_pattern(const Tensor *tensor) {
-  static const double floats[] = {0.5, -1, 0.75, 0}, integers[] = {1, -1, 2, 0};
-  static const double four_bits[] = {1, -4, 0.5, 1.5, 0},
-                      scales[] = {1, 2, 4, 8, 0.5, 0.25, 0.125, 0};
-  return holds_block_scales(tensor)        ? scales
-         : tensor->dtype == DTYPE_F4E2M1FN ? four_bits
-         : dtype_is_integer(tensor->dtype) ? integers
-                                           : floats;
+typedef struct {
+  int32_t period;
+  double values[7];
+} Pattern;
+
+/* rocMLIR's. */
+static const Pattern *fixed_pattern(const Tensor *tensor) {
+  static const Pattern floats = {3, {0.5, -1, 0.75}}, integers = {3, {1, -1, 2}};
+  static const Pattern four_bits = {4, {1, -4, 0.5, 1.5}},
+                       scales = {7, {1, 2, 4, 8, 0.5, 0.25, 0.125}};
+  return holds_block_scales(tensor)        ? &scales
+         : tensor->dtype == DTYPE_F4E2M1FN ? &four_bits
+         : dtype_is_integer(tensor->dtype) ? &integers
+                                           : &floats;
 }
 
 WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tensor,
@@ -77,14 +82,16 @@ WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tenso
   *contents = (Contents){fill_elements, generator};
   const DType type = generator->type = tensor->dtype;
   int64_t seed;
-  if (!parse_integer(harness->source, &seed)) {
-    static const double ones[] = {1, 0}, tenths[] = {0.1, 0};
+  if (same_text(harness->source, "none")) {
     const bool fractional = harness->kind == RANDOM_UNIFORM && !dtype_is_integer(type);
-    const double *x = !same_text(harness->source, "none") ? fixed_pattern(tensor)
-                      : fractional                        ? tenths
-                                                          : ones;
-    for (; *x != 0; x++)
-      generator->pool[generator->period++] = encode_value(type, *x);
+    generator->pool[generator->period++] = encode_value(type, fractional ? 0.1 : 1);
+    return WF_OK;
+  }
+  if (!parse_integer(harness->source, &seed)) {
+    const Pattern *pattern = fixed_pattern(tensor);
+    generator->period = pattern->period;
+    for (int32_t i = 0; i < COUNT_OF(pattern->values); i++)
+      generator->pool[i] = encode_value(type, pattern->values[i]);
     return WF_OK;
   }
 

@@ -114,18 +114,18 @@ static void hide_side(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scor
   Variables blocks = {0};
   CARRY_CELLS(&blocks, scores);
   Scope scopes[MAX_HELD];
-  const int32_t count = scores->columns;
-  for (int32_t i = 0; i < count; i++) {
-    const int32_t block = side == LESS ? i : count - 1 - i;
+  int32_t open = 0;
+  for (int32_t i = 0; i < scores->columns; i++) {
+    const int32_t block = side == LESS ? i : scores->columns - 1 - i;
     const Value first = add(b, first_key, block * size);
     const Value outermost = side == LESS ? first : add(b, first, size - 1);
     const Value tightest =
         edge(b, mask, side, side == LESS ? mask->last_position : mask->first_position);
-    scopes[i] = begin_if(b, binary(b, side, outermost, tightest), i ? OFTEN : RARELY, &blocks);
+    scopes[open++] = begin_if(b, binary(b, side, outermost, tightest), i ? OFTEN : RARELY, &blocks);
     hide_in_block(k, mask, side, scores, block, first);
   }
-  for (int32_t i = count - 1; i >= 0; i--)
-    end_if(b, &scopes[i]);
+  while (open)
+    end_if(b, &scopes[--open]);
 }
 
 void hide_keys(Kernel *k, const WaveMask *mask, Tile *scores, Value first_key) {
