@@ -37,6 +37,20 @@ static const Field gemm_fields[] = {
     {0},
 };
 
+/* rocMLIR's form for f32 on RDNA. The fields with no place in a cut are held in borrowed ones. */
+static const Field general_fields[] = {
+    SINCE(1, "blockSize", mn_per_xdl, 32, NULL),
+    SINCE(1, "mPerBlock", m_per_block, 1, NULL),
+    SINCE(1, "nPerBlock", n_per_block, 1, NULL),
+    SINCE(1, "kPerBlock", kpack_per_block, 1, NULL),
+    SINCE(1, "mPerThread", m_per_wave, 1, NULL),
+    SINCE(1, "nPerThread", n_per_wave, 1, NULL),
+    SINCE(2, "splitK", split_k, 1, "1"),
+    SINCE(3, "schedule", schedule, 1, "1"),
+    SINCE(3, "outputSwizzle", output_swizzle, 0, "2"),
+    {0},
+};
+
 static const struct {
   const char *prefix;
   const Field *fields; /* in the text's order */
@@ -45,13 +59,23 @@ static const struct {
              [FORM_GEMM] = {"", gemm_fields, 4},
              [FORM_PAIR] = {"pair:", gemm_fields, 4}};
 
+static int32_t fields_given(const char *list) {
+  int32_t count = 1;
+  for (const char *letter = list; *letter; letter++)
+    count += *letter == ',';
+  return count;
+}
+
+static int32_t fields_wanted(const Field *fields, uint32_t version) {
+  int32_t count = 0;
+  for (const Field *field = fields; field->name; field++)
+    count += field->uses <= version;
+  return count;
+}
+
 static WfStatus parse_fields(Context *cx, const Field *fields, char *list, uint32_t version,
                              Cut *cut) {
-  int32_t given = 1, wanted = 0;
-  for (const char *letter = list; *letter; letter++)
-    given += *letter == ',';
-  for (const Field *field = fields; field->name; field++)
-    wanted += field->uses <= version;
+  const int32_t given = fields_given(list), wanted = fields_wanted(fields, version);
   if (given != wanted)
     return fail(cx, WF_INVALID, "version %u has %d fields, not %d", version, wanted, given);
   set_defaults(fields, cut);
@@ -73,6 +97,17 @@ static void infer_wave_tile(Cut *cut, bool for_wmma) {
   if (m_waves)
     cut->m_per_wave = cut->m_per_block / m_waves;
   cut->n_per_wave = max_i32(cut->n_per_block / (4 / max_i32(m_waves, 1)), cut->mn_per_xdl);
+}
+
+/* The threads become waves of 32, which share the tile as squarely as they can. */
+static void convert_general(Cut *cut) {
+  int32_t waves = cut->mn_per_xdl / 32;
+  cut->m_per_wave = cut->m_per_block;
+  cut->n_per_wave = cut->n_per_block;
+  for (; waves > 1 && max_i32(cut->m_per_wave, cut->n_per_wave) > 16; waves /= 2)
+    *(cut->m_per_wave > cut->n_per_wave ? &cut->m_per_wave : &cut->n_per_wave) /= 2;
+  cut->mn_per_xdl = 16;
+  cut->kpack = cut->force_unroll = cut->unused = 1;
 }
 
 static WfStatus check_divides(Context *cx, const char *part_name, int32_t part,
@@ -117,8 +152,13 @@ static WfStatus parse_cut(Context *cx, ConfigForm form, char *list, bool for_wmm
     if (*tag != 'v' || !parse_integer(tag + 1, &version) || version < 1 || version > newest)
       return fail(cx, WF_INVALID, "unknown version '%s'; v1 to v%d are known", tag, newest);
   }
-  TRY(parse_fields(cx, forms[form].fields, list, (uint32_t)version, cut));
-  if (!cut->n_per_wave)
+  const bool general = for_wmma && form == FORM_GEMM && version < newest &&
+                       fields_given(list) == fields_wanted(general_fields, (uint32_t)version);
+  TRY(parse_fields(cx, general ? general_fields : forms[form].fields, list, (uint32_t)version,
+                   cut));
+  if (general)
+    convert_general(cut);
+  else if (!cut->n_per_wave)
     infer_wave_tile(cut, for_wmma);
   return check_cut(cx, form, cut);
 }
