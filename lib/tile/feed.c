@@ -62,8 +62,8 @@ static int32_t copy_instructions(const FeedSpec *spec, const FeedShape *shape) {
 static LdsLayout copy_layout(const Geometry *g, const FeedSpec *spec) {
   const Axis contiguous = spec->matrix.contiguous;
   const int32_t bits = dtype_bits(spec->matrix.type);
-  int32_t rows = is_thin(spec) ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
   int32_t columns = spec->tile[contiguous];
+  int32_t rows = is_thin(spec) ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
   if (spec->of_scales)
     return compact_layout(rows, columns * bits / 8);
   /* Every lane reads, whether or not its part of a fragment exists. */

@@ -7,7 +7,8 @@
 enum { TRANSPOSED_ROWS = 4, WIDEST_LOAD = 16 };
 
 static int32_t tile_rows(const Geometry *g, const FeedSpec *spec, Axis axis) {
-  return round_up(spec->tile[axis], axis == DEPTH ? fragment_depth(g) : g->matrix->size);
+  return axis == DEPTH ? round_up(spec->tile[DEPTH], fragment_depth(g))
+                       : round_up(spec->tile[OUTER], g->matrix->size);
 }
 
 bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {

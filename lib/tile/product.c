@@ -172,7 +172,7 @@ static void interleave_groups(Kernel *k, Value *words, int32_t count) {
   const Value is_first = equal(b, k->lane_group, 0);
   const Value other_first = int32(b, 0x01000504), own_first = int32(b, 0x05040100);
   const Value lows = choose(b, is_first, own_first, other_first), highs = add(b, lows, 0x02020202);
-  for (int32_t i = count - 1; i >= 0; i--) {
+  for (int32_t i = min_i32(count, MAX_FRAGMENT_ITEMS / 2) - 1; i >= 0; i--) {
     const Value own = words[i], other = from_other_group(k, own, k->geometry.matrix->size);
     words[2 * i] = anchor(k, pick_bytes(b, other, own, lows));
     words[2 * i + 1] = anchor(k, pick_bytes(b, other, own, highs));

@@ -322,7 +322,7 @@ void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32
   const Items items = tile_items(k, tile);
   const int32_t run = g->matrix->run, bytes = dtype_bytes(view->type);
   const Staging s = open_staging(k, view, run, staging);
-  const int32_t line_items = s.line_columns / lane_groups(g);
+  const int32_t line_items = max_i32(s.line_columns / lane_groups(g), 1);
   for (int32_t block = 0; block < items.rows; block++)
     for (int32_t first = 0; first < items.columns; first += line_items) {
       const int32_t count = min_i32(line_items, items.columns - first);

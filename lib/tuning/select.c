@@ -64,15 +64,16 @@ static void add_with_split(const Job *job, const Config *config, int32_t cut, Co
 typedef struct {
   int32_t count;
   Cut items[MAX_QUICK_CUTS];
+  Cut smallest; /* the last, which fits every problem */
 } Cuts;
 
 static WfStatus read_quick_cuts(Context *cx, const Job *job, OpKind op, Cuts *cuts) {
   const char *const *texts;
   TRY(find_quick_list(cx, job->chip, op, job->problem->type, &texts));
-  for (cuts->count = 0; cuts->count < MAX_QUICK_CUTS && texts[cuts->count]; cuts->count++) {
+  for (*cuts = (Cuts){0}; cuts->count < MAX_QUICK_CUTS && texts[cuts->count]; cuts->count++) {
     Config config;
     TRY(parse_config(cx, texts[cuts->count], false, &config));
-    cuts->items[cuts->count] = config.cuts[0];
+    cuts->items[cuts->count] = cuts->smallest = config.cuts[0];
   }
   return WF_OK;
 }
@@ -96,8 +97,7 @@ static void add_variants(const Job *job, Config config, int32_t cut, const Cuts 
 static WfStatus add_pairs(Context *cx, const Job *job, Space space, Configs *configs) {
   Cuts quick;
   TRY(read_quick_cuts(cx, job, OP_GEMM, &quick));
-  const Cut smallest = quick.items[quick.count - 1];
-  Candidate best = weigh(job, &(Config){FORM_PAIR, {smallest, smallest}});
+  Candidate best = weigh(job, &(Config){FORM_PAIR, {quick.smallest, quick.smallest}});
   for (int32_t cut = 0; cut < COUNT_OF(best.config.cuts); cut++)
     for (int32_t i = 0; i < quick.count; i++) {
       Config config = best.config;
@@ -138,7 +138,7 @@ static WfStatus choose_default(Context *cx, Job *job) {
     /* The estimate of registers is cautious, and the last row needs the fewest. */
     Cuts cuts;
     TRY(read_quick_cuts(cx, job, job->problem->op, &cuts));
-    job->config = (Config){algorithm_for(job->problem)->form, {cuts.items[cuts.count - 1]}};
+    job->config = (Config){algorithm_for(job->problem)->form, {cuts.smallest}};
     return algorithm_for(job->problem)->resources(cx, job, &(Resources){0}) == WF_OK
                ? WF_OK
                : locate_failure(cx, "no config of the quick-tuning table fits");
