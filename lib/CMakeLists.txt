@@ -1,6 +1,7 @@
 # A room is a folder of C files. It uses only the rooms above it.
 function(add_room name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX /plugin/entry.c$)
   add_library(wf_${name} STATIC ${sources})
   target_link_libraries(wf_${name} PUBLIC ${ARGN})
 endfunction()

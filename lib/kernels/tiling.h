@@ -72,4 +72,25 @@ static inline int32_t lane_scores(const Tiling *t) {
   return t->lane_rows * blocks_in(g, t->k.wave_tile[OUTER]) * block_items(g);
 }
 
+static inline int32_t output_registers(const Tiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  return t->lane_rows * blocks_in(g, t->v.tile[OUTER]) * block_items(g);
+}
+
+static inline int32_t q_fragments(const Tiling *t) {
+  return t->lane_rows * steps_in(&t->scoring, t->k.tile[DEPTH]);
+}
+
+static inline int32_t q_registers(const Tiling *t) {
+  return q_fragments(t) * fragment_registers(&t->scoring) / (t->halves_q ? 2 : 1);
+}
+
+static inline bool has_plain_q(const Tiling *t) {
+  return t->sizes.q.contiguous == DEPTH && !t->sizes.q.gather.bytes;
+}
+
+static inline int64_t matrix_bytes(const Matrix *matrix) {
+  return (int64_t)matrix->extent[OUTER] * matrix->extent[DEPTH] * dtype_bytes(matrix->type);
+}
+
 #endif

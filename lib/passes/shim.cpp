@@ -114,3 +114,7 @@ void register_pipeline(const char *name, const char *help, PipelineBuilder *buil
 void emit_warning(MlirLocation location, const char *message) {
   emitWarning(unwrap(location), message);
 }
+
+void emit_remark(MlirLocation location, const char *message) {
+  emitRemark(unwrap(location), message);
+}

@@ -1,4 +1,4 @@
-/* What C cannot do through MLIR's C API: register ops and passes, and emit warnings. */
+/* What C cannot do through MLIR's C API: register ops and passes, and emit warnings and remarks. */
 #ifndef WAVEFUSE_PASSES_SHIM_H
 #define WAVEFUSE_PASSES_SHIM_H
 
@@ -27,6 +27,7 @@ void register_dialect(MlirDialectRegistry registry);
 void register_pass(const PassInfo *pass);
 void register_pipeline(const char *name, const char *help, PipelineBuilder *build);
 void emit_warning(MlirLocation location, const char *message);
+void emit_remark(MlirLocation location, const char *message);
 
 /* Provided by C. */
 enum { DIALECT_OPS = 4 };
