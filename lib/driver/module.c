@@ -52,8 +52,10 @@ static WfStatus explain_parse_failure(Context *cx, const char *name) {
   return locate_failure(cx, "%s", name);
 }
 
-WfStatus read_module(Context *cx, const char *path, Module *module) {
-  const char *name = same_text(path, "-") ? "<stdin>" : path;
+static const char *shown_name(const char *path) { return same_text(path, "-") ? "<stdin>" : path; }
+
+WfStatus parse_module(Context *cx, const char *path, Module *module) {
+  const char *name = shown_name(path);
   Bytes text;
   TRY(read_file(cx, path, &text));
   if (!after_prefix(text.data, "ML\xEFR"))
@@ -64,8 +66,13 @@ WfStatus read_module(Context *cx, const char *path, Module *module) {
   if (mlirModuleIsNull(module->module))
     return explain_parse_failure(cx, name);
   load_output_dialects(module->context);
-  TRY(find_units(cx, mlirModuleGetOperation(module->module), &module->units));
-  return module->units.count ? WF_OK : fail(cx, WF_INVALID, "%s holds no wavefuse op", name);
+  return find_units(cx, mlirModuleGetOperation(module->module), &module->units);
+}
+
+WfStatus read_module(Context *cx, const char *path, Module *module) {
+  TRY(parse_module(cx, path, module));
+  return module->units.count ? WF_OK
+                             : fail(cx, WF_INVALID, "%s holds no wavefuse op", shown_name(path));
 }
 
 WfStatus generate_module(Context *cx, const Problem *problem, Module *module) {

@@ -12,7 +12,8 @@ typedef struct {
   Units units;
 } Module;
 
-WfStatus read_module(Context *cx, const char *path, Module *module);
+WfStatus parse_module(Context *cx, const char *path, Module *module);
+WfStatus read_module(Context *cx, const char *path, Module *module); /* it must have a unit */
 WfStatus generate_module(Context *cx, const Problem *problem, Module *module);
 void close_module(Module *module);
 
