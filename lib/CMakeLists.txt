@@ -14,7 +14,8 @@ add_room(config wf_support)
 
 # The archives as files: their CMake targets would add a static copy of libMLIR's code.
 add_library(mlir_c INTERFACE)
-foreach(part RegisterEverything Arith Bufferization GPU LLVM MemRef ROCDL SCF Target IR)
+foreach(part RegisterEverything TransformDialectTransforms Arith Bufferization GPU Linalg LLVM Math
+             MemRef NVVM ROCDL SCF Target Tensor IR)
   target_link_libraries(mlir_c INTERFACE $<TARGET_FILE:MLIRCAPI${part}>)
 endforeach()
 target_link_libraries(mlir_c INTERFACE MLIR LLVM)
