@@ -106,29 +106,3 @@ WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tenso
   generator->state = state;
   return WF_OK;
 }
-
-bool fill_run_time_values(const Problem *problem, const Tensor *tensor, void *data) {
-  const Attention *a = &problem->attention;
-  const bool is_position = a->with_position && same_text(tensor->name, "current_seq_len");
-  if (!is_position && !(a->with_prefix && same_text(tensor->name, "prefix_offset")))
-    return false;
-  const char *list = is_position ? a->positions : a->prefix_offsets;
-  const int32_t unlisted = is_position ? a->seq_k - 1 : 0;
-  for (int32_t entry = 0; entry < problem->batch; entry++)
-    ((int32_t *)data)[entry] = list ? next_in_list(&list) : unlisted;
-  return true;
-}
-
-void spoil_unused_cache(const Problem *problem, const int32_t *positions, const Tensor *tensor,
-                        void *data) {
-  const Attention *a = &problem->attention;
-  const bool is_k = same_text(tensor->name, "k");
-  if ((!is_k && !same_text(tensor->name, "v")) || dtype_is_integer(tensor->dtype))
-    return;
-  const int64_t key_stride = (is_k ? !a->trans_k : a->trans_v) ? 1 : tensor->shape[2];
-  const int64_t count = tensor_elements(tensor), entry_elements = count / problem->batch;
-  const uint32_t nan = encode_value(tensor->dtype, NAN);
-  for (int64_t i = 0; i < count; i++)
-    if (i / key_stride % a->seq_k > positions[i / entry_elements])
-      store_element(tensor->dtype, data, i, nan);
-}

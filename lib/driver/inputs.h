@@ -9,11 +9,13 @@
 WfStatus generate_input(Context *cx, const Harness *harness, const Tensor *tensor,
                         Contents *contents);
 
-/* Fills a tensor of run-time values from the problem. False if it is not one. */
+/* Fills a tensor that random numbers would not suit: run-time values from the problem, slopes,
+ * descale factors, a page table. False if it is not one. */
 bool fill_run_time_values(const Problem *problem, const Tensor *tensor, void *data);
 
-/* Sets what lies past each cache position to NaN, in K or V. Leaves any other tensor alone. */
-void spoil_unused_cache(const Problem *problem, const int32_t *positions, const Tensor *tensor,
-                        void *data);
+/* Sets to NaN what no entry uses of K and V, and to garbage what none uses of the page table.
+ * Both arrays are by tensor; one that is `kept` is left alone. */
+WfStatus spoil_unused_cache(Context *cx, const Problem *problem, const Tensors *tensors,
+                            void *const *buffers, const char *const *kept);
 
 #endif

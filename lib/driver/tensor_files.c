@@ -4,6 +4,7 @@
 #include "support/file.h"
 #include "support/npy.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 static Line names_with_role(const Tensors *tensors, Role role) {
@@ -69,6 +70,43 @@ static WfStatus prepare_buffer(Context *cx, const Tensor *tensor, const char *pa
   return WF_OK;
 }
 
+static WfStatus check_offsets(Context *cx, const Tensor *tensor, const int32_t *offsets,
+                              int64_t longest) {
+  if (offsets[0] != 0)
+    return fail(cx, WF_INVALID, "%s must start at 0, not %d", tensor->name, offsets[0]);
+  for (int64_t i = 1; i < tensor->shape[0]; i++) {
+    const int64_t length = (int64_t)offsets[i] - offsets[i - 1];
+    if (length < 0 || length > longest)
+      return fail(cx, WF_INVALID,
+                  "%s gives entry %" PRId64 " a length of %" PRId64 "; want 0 to %" PRId64,
+                  tensor->name, i - 1, length, longest);
+  }
+  return WF_OK;
+}
+
+WfStatus fit_packed_tensors(Context *cx, Program *program, const TensorPaths *paths) {
+  const Tensors largest = program->plan.tensors;
+  const Attention *a = &program->problem.attention;
+  for (int32_t i = 0; i < largest.count; i++) {
+    const Tensor *tensor = &largest.items[i];
+    const int64_t entries = tensor->shape[0] - 1;
+    int64_t longest = a->varlen && same_text(tensor->name, "cu_seqlens_k") ? a->seq_k : 0;
+    for (const Tensor *packed = largest.items; packed < largest.items + largest.count; packed++)
+      if (same_text(packed->offsets, tensor->name))
+        longest = packed->shape[packed->packed_axis] / entries;
+    if (!longest)
+      continue;
+    if (!a->varlen && !paths->items[i])
+      return fail(cx, WF_INVALID, "give --in %s=FILE.npy: a launch description holds no lengths",
+                  tensor->name);
+    void *offsets;
+    TRY(prepare_buffer(cx, tensor, paths->items[i], program, &offsets));
+    TRY(check_offsets(cx, tensor, offsets, longest));
+    set_packed_size(&program->plan.tensors, tensor->name, ((const int32_t *)offsets)[entries]);
+  }
+  return WF_OK;
+}
+
 WfStatus prepare_buffers(Context *cx, const Program *program, const TensorPaths *paths,
                          HostBuffers *buffers) {
   const Tensors *tensors = &program->plan.tensors;
@@ -76,13 +114,9 @@ WfStatus prepare_buffers(Context *cx, const Program *program, const TensorPaths 
   for (int32_t i = 0; i < tensors->count; i++)
     if (tensors->items[i].role != ROLE_SCRATCH)
       TRY(prepare_buffer(cx, &tensors->items[i], paths->items[i], program, &buffers->items[i]));
-  if (!program->harness.verify || !program->problem.attention.with_position)
-    return WF_OK;
-  const int32_t *positions = buffers->items[find_tensor(tensors, "current_seq_len")];
-  for (int32_t i = 0; i < tensors->count; i++)
-    if (!paths->items[i])
-      spoil_unused_cache(&program->problem, positions, &tensors->items[i], buffers->items[i]);
-  return WF_OK;
+  return program->harness.verify
+             ? spoil_unused_cache(cx, &program->problem, tensors, buffers->items, paths->items)
+             : WF_OK;
 }
 
 WfStatus prepare_sparse_inputs(Context *cx, const Program *program, const TensorPaths *paths,

@@ -13,6 +13,10 @@ typedef struct {
 WfStatus bind_tensor_paths(Context *cx, const Tensors *tensors, Role role, const Texts *bindings,
                            TensorPaths *paths);
 
+/* Checks the offsets of packed tensors, and gives those their real sizes. Without it they keep
+ * their largest, and a run uses the start of each. */
+WfStatus fit_packed_tensors(Context *cx, Program *program, const TensorPaths *paths);
+
 /* Allocates the inputs and outputs, and fills the inputs. For a check, a generated cache holds NaN
  * past its position. */
 WfStatus prepare_buffers(Context *cx, const Program *program, const TensorPaths *paths,

@@ -15,6 +15,9 @@ static const struct {
     [DTYPE_F32] = {2e-5, 1e-5, 1e-4},
     [DTYPE_F16] = {3e-3, 1.5e-3, 2e-3},
     [DTYPE_BF16] = {2e-2, 1e-2, 6e-3},
+    /* Each weight is rounded by up to 2^-4 of itself. The LSE is of the weights as they were. */
+    [DTYPE_F8E4M3FN] = {8e-2, 4e-2, 6e-3},
+    [DTYPE_F8E4M3FNUZ] = {8e-2, 4e-2, 6e-3},
 };
 
 typedef struct {
@@ -64,7 +67,8 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
                      const void *stored, const double *exact) {
   const Errors e = measure_errors(tensor, stored, exact, harness->absolute_threshold);
   const bool is_lse = same_text(tensor->name, "lse");
-  const DType type = is_lse ? value_type(problem) : tensor->dtype;
+  const bool of_float8 = problem->op == OP_ATTENTION && dtype_is_float8(problem->type);
+  const DType type = of_float8 ? problem->type : is_lse ? value_type(problem) : tensor->dtype;
   const double count = (double)tensor_elements(tensor);
   double norm = sqrt(e.excess.squares), largest = e.excess.largest;
   double norm_limit =
@@ -110,7 +114,11 @@ WfStatus verify_outputs(Context *cx, const Problem *problem, const Harness *harn
                         const HostBuffers *buffers, Verdicts *verdicts) {
   Arch arch;
   TRY(check_problem_is_supported(cx, problem, &arch));
-  const Tensors tensors = problem_tensors(problem);
+  Tensors tensors = problem_tensors(problem);
+  for (int32_t i = 0; i < tensors.count; i++)
+    if (after_prefix(tensors.items[i].name, "cu_seqlens_"))
+      set_packed_size(&tensors, tensors.items[i].name,
+                      ((const int32_t *)buffers->items[i])[problem->batch]);
   ReferenceData reference = {buffers->items};
   TRY(compute_reference(cx, problem, &reference));
   verdicts->count = 0;

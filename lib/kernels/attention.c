@@ -19,8 +19,6 @@ enum {
   KEY_ALIGNMENT = 16,         /* of the first key, if some tensor has its keys side by side */
 };
 
-static int32_t group_size(const Attention *a) { return a->heads_q / a->heads_kv; }
-
 static WfStatus check_limits(Context *cx, const Problem *problem) {
   const Attention *a = &problem->attention;
   if (max_i32(a->dim_qk, a->dim_v) > MAX_HEAD_DIM)

@@ -62,12 +62,12 @@ static Line type_text(Type type) {
   return text;
 }
 
-static WfStatus read_tensor(Context *cx, Value value, Role role, Tensors *tensors) {
+static WfStatus read_tensor(Context *cx, Value value, Role role, bool may_be_packed,
+                            Tensors *tensors) {
   const Type type = type_of(value);
-  if (!mlirTypeIsARankedTensor(type) || !mlirShapedTypeHasStaticShape(type) ||
-      mlirShapedTypeGetRank(type) > MAX_RANK ||
+  if (!mlirTypeIsARankedTensor(type) || mlirShapedTypeGetRank(type) > MAX_RANK ||
       !mlirAttributeIsNull(mlirRankedTensorTypeGetEncoding(type)))
-    return fail(cx, WF_INVALID, "%s is not a plain tensor of static shape", type_text(type).text);
+    return fail(cx, WF_INVALID, "%s is not a plain tensor of known rank", type_text(type).text);
   Tensor *tensor = &tensors->items[tensors->count++];
   *tensor = (Tensor){.dtype = find_dtype(type_text(mlirShapedTypeGetElementType(type)).text),
                      .role = role,
@@ -76,6 +76,13 @@ static WfStatus read_tensor(Context *cx, Value value, Role role, Tensors *tensor
     return fail(cx, WF_INVALID, "%s has an unknown element type", type_text(type).text);
   for (int32_t i = 0; i < tensor->rank; i++) {
     tensor->shape[i] = mlirShapedTypeGetDimSize(type, i);
+    if (mlirShapedTypeIsDynamicDim(type, i)) {
+      if (!may_be_packed || is_packed(tensor))
+        return fail(cx, WF_INVALID, "%s is not a plain tensor of static shape",
+                    type_text(type).text);
+      pack_tensor(tensor, i, "?");
+      tensor->shape[i] = 1;
+    }
     if (tensor->shape[i] < 1 || tensor->shape[i] > INT32_MAX)
       return fail(cx, WF_INVALID, "the sizes of %s must be from 1 to %d", type_text(type).text,
                   INT32_MAX);
@@ -97,10 +104,10 @@ static WfStatus compare_tensors(Context *cx, const Tensors *given, const Tensors
                 given->count - inputs, wanted_inputs, wanted->count - wanted_inputs);
   for (int32_t i = 0; i < wanted->count; i++) {
     const Tensor *x = &given->items[i], *y = &wanted->items[i];
-    if (x->dtype != y->dtype || !same_text(shape_text(x).text, shape_text(y).text))
+    if (x->dtype != y->dtype || !same_text(type_shape_text(x).text, type_shape_text(y).text))
       return fail(cx, WF_INVALID, "%s is %s %s, but the rest of the op makes it %s %s", y->name,
-                  dtype_name(x->dtype), shape_text(x).text, dtype_name(y->dtype),
-                  shape_text(y).text);
+                  dtype_name(x->dtype), type_shape_text(x).text, dtype_name(y->dtype),
+                  type_shape_text(y).text);
   }
   return WF_OK;
 }
@@ -127,9 +134,11 @@ static WfStatus read_op(Context *cx, MlirOperation op, Problem *problem) {
   TRY(read_op_attributes(cx, op, problem));
   Tensors given = {0};
   for (intptr_t i = 0; i < inputs; i++)
-    TRY(read_tensor(cx, mlirOperationGetOperand(op, i), ROLE_IN, &given));
+    TRY(read_tensor(cx, mlirOperationGetOperand(op, i), ROLE_IN, problem->attention.varlen,
+                    &given));
   for (intptr_t i = 0; i < results; i++)
-    TRY(read_tensor(cx, mlirOperationGetResult(op, i), ROLE_OUT, &given));
+    TRY(read_tensor(cx, mlirOperationGetResult(op, i), ROLE_OUT, problem->attention.varlen,
+                    &given));
   TRY(info->read_tensors(cx, &given, problem));
   TRY(check_problem(cx, problem));
   const Tensors wanted = problem_tensors(problem);
@@ -206,7 +215,10 @@ void set_target_attributes(MlirOperation op, const Problem *problem) {
 static Attributes problem_attributes(MlirContext context, const Problem *problem, uint32_t uses) {
   Attributes attributes = {context};
   add_fields(&attributes, target_fields, uses, problem);
-  add_fields(&attributes, ops[problem->op]->fields, uses, problem);
+  Problem written = *problem;
+  if (uses == ON_OP && ops[problem->op]->prepare_op)
+    ops[problem->op]->prepare_op(&written);
+  add_fields(&attributes, ops[problem->op]->fields, uses, &written);
   return attributes;
 }
 
@@ -216,7 +228,10 @@ MlirAttribute problem_dictionary(MlirContext context, const Problem *problem) {
 }
 
 Type tensor_type(Builder *b, const Tensor *tensor) {
-  return mlirRankedTensorTypeGet(tensor->rank, tensor->shape, element_type(b, tensor->dtype),
+  Tensor typed = *tensor;
+  if (is_packed(tensor))
+    typed.shape[tensor->packed_axis] = mlirShapedTypeGetDynamicSize();
+  return mlirRankedTensorTypeGet(typed.rank, typed.shape, element_type(b, tensor->dtype),
                                  mlirAttributeGetNull());
 }
 

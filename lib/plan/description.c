@@ -48,6 +48,25 @@ static WfStatus read_list(Context *cx, const json_t *object, const char *key, si
   return WF_OK;
 }
 
+static WfStatus read_packing(Context *cx, const json_t *json, Tensor *tensor) {
+  int64_t axis;
+  TRY(read_name(cx, string_at(json, "offsets"), "offsets", tensor->offsets,
+                sizeof tensor->offsets));
+  TRY(read_integer(cx, json_object_get(json, "axis"), "axis", 0, tensor->rank - 1, &axis));
+  tensor->packed_axis = (int32_t)axis;
+  return WF_OK;
+}
+
+static WfStatus check_offsets(Context *cx, const Tensors *tensors, const Tensor *packed) {
+  const int32_t index = find_tensor(tensors, packed->offsets);
+  const Tensor *offsets = index < 0 ? NULL : &tensors->items[index];
+  if (!offsets || offsets->dtype != DTYPE_I32 || offsets->role != ROLE_IN || offsets->rank != 1 ||
+      offsets->shape[0] < 2 || is_packed(offsets))
+    return fail(cx, WF_INVALID, "tensor '%s': its offsets, '%s', must be an i32 input [2 or more]",
+                packed->name, packed->offsets);
+  return WF_OK;
+}
+
 static WfStatus read_tensor(Context *cx, const char *name, const json_t *json, Tensor *tensor) {
   TRY(read_name(cx, name, "its name", tensor->name, sizeof tensor->name));
   tensor->dtype = find_dtype(string_at(json, "dtype"));
@@ -62,6 +81,8 @@ static WfStatus read_tensor(Context *cx, const char *name, const json_t *json, T
   tensor->rank = (int32_t)json_array_size(shape);
   for (int32_t i = 0; i < tensor->rank; i++)
     TRY(read_integer(cx, json_array_get(shape, i), "each size", 1, INT64_MAX, &tensor->shape[i]));
+  if (json_object_get(json, "packed"))
+    TRY(read_packing(cx, json_object_get(json, "packed"), tensor));
   return check_tensor_size(cx, tensor);
 }
 
@@ -157,6 +178,9 @@ static WfStatus read_plan(Context *cx, const json_t *json, Plan *plan) {
     if (read_tensor(cx, name, tensor, &plan->tensors.items[plan->tensors.count++]) != WF_OK)
       return locate_failure(cx, "tensor '%s'", name);
   }
+  for (int32_t i = 0; i < plan->tensors.count; i++)
+    if (is_packed(&plan->tensors.items[i]))
+      TRY(check_offsets(cx, &plan->tensors, &plan->tensors.items[i]));
   const json_t *launches;
   TRY(read_list(cx, json, "launches", 1, MAX_LAUNCHES, &launches));
   plan->launch_count = (int32_t)json_array_size(launches);
@@ -181,8 +205,11 @@ static json_t *tensor_json(const Tensor *tensor) {
   json_t *shape = json_array();
   for (int32_t i = 0; i < tensor->rank; i++)
     json_array_append_new(shape, json_integer(tensor->shape[i]));
-  return json_pack("{ss so ss}", "dtype", dtype_name(tensor->dtype), "shape", shape, "role",
-                   role_names[tensor->role]);
+  json_t *packed = is_packed(tensor) ? json_pack("{si ss}", "axis", tensor->packed_axis, "offsets",
+                                                 tensor->offsets)
+                                     : NULL;
+  return json_pack("{ss so ss so*}", "dtype", dtype_name(tensor->dtype), "shape", shape, "role",
+                   role_names[tensor->role], "packed", packed);
 }
 
 static json_t *argument_json(const Argument *argument, const Tensors *tensors) {

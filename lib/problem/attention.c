@@ -1,6 +1,6 @@
+#include "problem/attention_tensors.h"
 #include "problem/fields.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static const char *const mask_names[] = {[MASK_NONE] = "none",
@@ -8,6 +8,8 @@ static const char *const mask_names[] = {[MASK_NONE] = "none",
                                          [MASK_BOTTOM_RIGHT_CAUSAL] = "bottom_right_causal",
                                          [MASK_GENERIC] = "generic",
                                          NULL};
+
+static const char *const layout_names[] = {"bhsd", "bshd", NULL};
 
 static const Field fields[] = {
     TYPE_FIELD,
@@ -33,8 +35,9 @@ static const Field fields[] = {
      .uses = IN_KEY | ON_OP},
     BATCH_FIELD,
     {"seq_len_q", FIELD_INTEGER, AT(attention.seq_q), NULL, "query rows", 1,
-     .uses = IN_KEY | REQUIRED},
-    {"seq_len_k", FIELD_INTEGER, AT(attention.seq_k), NULL, "keys", 1, .uses = IN_KEY | REQUIRED},
+     .uses = IN_KEY | REQUIRED | ON_OP},
+    {"seq_len_k", FIELD_INTEGER, AT(attention.seq_k), NULL, "keys", 1,
+     .uses = IN_KEY | REQUIRED | ON_OP},
     {"head_dim_qk", FIELD_INTEGER, AT(attention.dim_qk), NULL, "head dimension of Q and K", 1,
      .uses = IN_KEY | REQUIRED},
     {"head_dim_v", FIELD_INTEGER, AT(attention.dim_v), NULL, "head dimension of V", 1,
@@ -53,6 +56,24 @@ static const Field fields[] = {
      "keys seen after it (default 0 if causal, else -1)", NO_BOUND, .uses = IN_KEY_IF_SET | ON_OP},
     {"lse_dtype", FIELD_DTYPE, AT(attention.lse_type), NULL, "f32, if not the type of -t",
      .uses = IN_KEY_IF_SET},
+    {"softcap", FIELD_REAL, AT(attention.softcap), NULL, "scores become this * tanh(score / this)",
+     .uses = NOT_BUILT | IN_KEY_IF_SET | ON_OP},
+    {"with-sinks", FIELD_BOOL, AT(attention.with_sinks), NULL,
+     "each head has a score with no value", .uses = NOT_BUILT | IN_KEY_IF_SET | ON_OP},
+    {"with-alibi", FIELD_BOOL, AT(attention.with_alibi), NULL,
+     "scores fall with distance, by each head's slope", .uses = NOT_BUILT | IN_KEY_IF_SET | ON_OP},
+    {"layout", FIELD_CHOICE, AT(attention.layout), "bhsd", "bshd has the heads inside the rows",
+     .choices = layout_names, .uses = NOT_BUILT | IN_KEY_IF_SET | ON_OP},
+    {"varlen", FIELD_BOOL, AT(attention.varlen), NULL,
+     "entries are packed, and the seq_len are maxima", .uses = NOT_BUILT | IN_KEY_IF_SET | ON_OP},
+    {"page_size", FIELD_INTEGER, AT(attention.page_size), NULL, "keys in a page of a paged cache",
+     1, .uses = NOT_BUILT | IN_KEY_IF_SET | ON_OP},
+    {"num_pages", FIELD_INTEGER, AT(attention.pages), NULL,
+     "pages in its pool (default: enough for all)", 1, .uses = IN_KEY_IF_SET},
+    {"v_from_k", FIELD_BOOL, AT(attention.v_from_k), NULL,
+     "V is the first head_dim_v of each row of K", .uses = NOT_BUILT | IN_KEY_IF_SET | ON_OP},
+    {"kv_dtype", FIELD_DTYPE, AT(attention.cache_type), NULL,
+     "an 8-bit float for K and V; fp8 is the chip's own", .uses = NOT_BUILT | IN_KEY_IF_SET},
     {"softmax_scale", FIELD_REAL, AT(attention.softmax_scale), "1",
      "factor on the scores; auto is 1/sqrt(head_dim_qk)", .automatic = true, .uses = ON_OP},
     {"softmax_dtype", FIELD_DTYPE, AT(attention.softmax_type), "f32",
@@ -66,6 +87,9 @@ static const Field fields[] = {
      "for the run: each entry's row i sees keys up to i + this", INT32_MIN, .uses = ON_OP},
     {"with-prefix-offset", FIELD_BOOL, AT(attention.with_prefix), NULL,
      "take that operand, with no values yet", .uses = ON_OP},
+    {"seq_lens_q", FIELD_LIST, AT(attention.lengths_q), NULL,
+     "for the run, under varlen: each entry's query rows", 0, .uses = ON_OP},
+    {"seq_lens_k", FIELD_LIST, AT(attention.lengths_k), NULL, "and its keys", 0, .uses = ON_OP},
     {0},
 };
 
@@ -75,12 +99,12 @@ int32_t default_window_right(const Attention *a) {
 }
 
 static WfStatus check_list(Context *cx, const char *name, const char *list, int32_t batch,
-                           int32_t largest) {
+                           const char *limit, int32_t largest) {
   int32_t count = 0;
   for (const char *rest = list; rest; count++) {
     const int32_t value = next_in_list(&rest);
     if (value > largest)
-      return fail(cx, WF_INVALID, "%s %d is past the last key, %d", name, value, largest);
+      return fail(cx, WF_INVALID, "%s %d is past %s, %d", name, value, limit, largest);
   }
   if (list && count != batch)
     return fail(cx, WF_INVALID, "%s needs a value for each of %d batch entries, and has %d", name,
@@ -101,8 +125,12 @@ static WfStatus normalize_run_time_bounds(Context *cx, int32_t batch, Attention 
                 a->sliding_window, a->seq_k);
   a->with_position |= a->positions || a->sliding_window;
   a->with_prefix |= a->prefix_offsets != NULL;
-  TRY(check_list(cx, "current_seq_len", a->positions, batch, a->seq_k - 1));
-  return check_list(cx, "prefix_offset", a->prefix_offsets, batch, INT32_MAX);
+  if ((a->lengths_q || a->lengths_k) && !a->varlen)
+    return fail(cx, WF_INVALID, "seq_lens_%s needs varlen", a->lengths_q ? "q" : "k");
+  TRY(check_list(cx, "seq_lens_q", a->lengths_q, batch, "seq_len_q", a->seq_q));
+  TRY(check_list(cx, "seq_lens_k", a->lengths_k, batch, "seq_len_k", a->seq_k));
+  TRY(check_list(cx, "current_seq_len", a->positions, batch, "the last key", a->seq_k - 1));
+  return check_list(cx, "prefix_offset", a->prefix_offsets, batch, "the limit", INT32_MAX);
 }
 
 static WfStatus normalize_mask(Context *cx, Attention *a) {
@@ -133,6 +161,70 @@ static WfStatus normalize_lse_type(Context *cx, DType type, Attention *a) {
   return WF_OK;
 }
 
+static DType chip_float8(const Problem *problem, DType type) {
+  Arch arch;
+  const bool fnuz = parse_arch(&(Context){0}, problem->arch, &arch) == WF_OK && arch.chip->fnuz;
+  return type == DTYPE_FP8   ? (fnuz ? DTYPE_F8E4M3FNUZ : DTYPE_F8E4M3FN)
+         : type == DTYPE_BF8 ? (fnuz ? DTYPE_F8E5M2FNUZ : DTYPE_F8E5M2)
+                             : type;
+}
+
+static WfStatus normalize_types(Context *cx, Problem *problem) {
+  DType *cache = &problem->attention.cache_type;
+  const DType type = problem->type = chip_float8(problem, problem->type);
+  problem->type_b = problem->type_b ? chip_float8(problem, problem->type_b) : type;
+  *cache = chip_float8(problem, *cache) == type ? DTYPE_NONE : chip_float8(problem, *cache);
+  if (*cache && (!dtype_is_float8(*cache) || dtype_bits(type) != 16))
+    return fail(cx, WF_INVALID,
+                "kv_dtype must be an 8-bit float under f16 or bf16, not %s under %s",
+                dtype_name(*cache), dtype_name(type));
+  if (*cache == DTYPE_F8E5M2FNUZ || type == DTYPE_F8E5M2 || type == DTYPE_F8E5M2FNUZ)
+    return fail(cx, WF_UNSUPPORTED, "attention with %s %s is not supported",
+                *cache ? "kv_dtype" : "-t", dtype_name(k_type(problem)));
+  return dtype_is_float8(type) && problem->type_b == type ? WF_OK
+                                                          : normalize_fused_type(cx, problem);
+}
+
+static WfStatus normalize_score_terms(Context *cx, Attention *a) {
+  if (isnan(a->softmax_scale))
+    a->softmax_scale = 1 / sqrt(a->dim_qk);
+  if (isinf((float)a->softmax_scale))
+    return fail(cx, WF_INVALID, "softmax_scale %g is too large for an f32", a->softmax_scale);
+  if (a->softcap != 0 && (a->softcap < 1e-30 || a->softcap > 1e30))
+    return fail(cx, WF_INVALID, "softcap must be from 1e-30 to 1e30, or 0 for none, not %g",
+                a->softcap);
+  a->softmax_scale = (float)a->softmax_scale;
+  a->softcap = fabsf((float)a->softcap);
+  return WF_OK;
+}
+
+static WfStatus normalize_layout(Context *cx, Problem *problem) {
+  Attention *a = &problem->attention;
+  const char *transposed = a->trans_q           ? "Q"
+                           : a->trans_k         ? "K"
+                           : a->trans_v         ? "V"
+                           : problem->trans_out ? "O"
+                                                : NULL;
+  if (heads_in_rows(a) && transposed)
+    return fail(cx, WF_INVALID, "%s takes no trans%s", a->varlen ? "varlen" : "layout bshd",
+                transposed);
+  if (a->varlen)
+    a->layout = LAYOUT_BHSD;
+  if (a->pages && !a->page_size)
+    return fail(cx, WF_INVALID, "num_pages needs page_size");
+  if (a->page_size && !heads_in_rows(a))
+    return fail(cx, WF_INVALID, "page_size needs layout bshd, or varlen");
+  if (a->page_size && !a->pages)
+    a->pages = (int32_t)min_i64((int64_t)problem->batch * pages_per_entry(a), INT32_MAX);
+  if (a->v_from_k && a->dim_v > a->dim_qk)
+    return fail(cx, WF_INVALID, "v_from_k: head_dim_v (%d) exceeds head_dim_qk (%d)", a->dim_v,
+                a->dim_qk);
+  if (a->v_from_k && (a->trans_v || problem->type == DTYPE_I8))
+    return fail(cx, WF_INVALID, "v_from_k gives V the type and layout of K, so it takes no %s",
+                a->trans_v ? "transV" : "i8");
+  return WF_OK;
+}
+
 static WfStatus normalize(Context *cx, Problem *problem) {
   Attention *a = &problem->attention;
   if (a->heads_q % a->heads_kv)
@@ -147,12 +239,9 @@ static WfStatus normalize(Context *cx, Problem *problem) {
   if (a->softmax_type != DTYPE_F32 && dtype_bits(a->softmax_type) != 16)
     return fail(cx, WF_INVALID, "softmax_dtype must be f32, f16 or bf16, not %s",
                 dtype_name(a->softmax_type));
-  if (isnan(a->softmax_scale))
-    a->softmax_scale = 1 / sqrt(a->dim_qk);
-  if (isinf((float)a->softmax_scale))
-    return fail(cx, WF_INVALID, "softmax_scale %g is too large for an f32", a->softmax_scale);
-  a->softmax_scale = (float)a->softmax_scale;
-  TRY(normalize_fused_type(cx, problem));
+  TRY(normalize_score_terms(cx, a));
+  TRY(normalize_types(cx, problem));
+  TRY(normalize_layout(cx, problem));
   TRY(normalize_lse_type(cx, value_type(problem), a));
   TRY(normalize_run_time_bounds(cx, problem->batch, a));
   return normalize_mask(cx, a);
@@ -167,52 +256,12 @@ static void prepare_key(Problem *problem, KeyWords *words) {
     a->window_right = NOT_GIVEN;
 }
 
-static void list_tensors(const Problem *problem, Tensors *tensors) {
-  const Attention *a = &problem->attention;
-  const DType type = value_type(problem);
-  const int64_t q_heads = (int64_t)problem->batch * a->heads_q;
-  const int64_t kv_heads = (int64_t)problem->batch * a->heads_kv;
-  add_matrices(tensors, "q", ROLE_IN, problem->type, q_heads, a->seq_q, a->dim_qk, a->trans_q);
-  add_matrices(tensors, "k", ROLE_IN, problem->type, kv_heads, a->dim_qk, a->seq_k, a->trans_k);
-  add_matrices(tensors, "v", ROLE_IN, type, kv_heads, a->seq_k, a->dim_v, a->trans_v);
-  if (problem->type == DTYPE_I8) {
-    add_tensor(tensors, "quant_bias", ROLE_IN, DTYPE_I8, 1, (int64_t[]){1});
-    add_tensor(tensors, "quant_scale", ROLE_IN, type, 1, (int64_t[]){1});
-  }
-  if (a->with_scale)
-    add_matrices(tensors, "scale", ROLE_IN, type, q_heads, a->seq_q, a->seq_k, false);
-  if (a->with_bias)
-    add_matrices(tensors, "bias", ROLE_IN, type, q_heads, a->seq_q, a->seq_k, a->trans_bias);
-  if (a->with_position)
-    add_tensor(tensors, "current_seq_len", ROLE_IN, DTYPE_I32, 1, (int64_t[]){problem->batch});
-  if (a->with_prefix)
-    add_tensor(tensors, "prefix_offset", ROLE_IN, DTYPE_I32, 1, (int64_t[]){problem->batch});
-  const int64_t results = q_heads * a->split_kv;
-  add_matrices(tensors, "out", ROLE_OUT, type, results, a->seq_q, a->dim_v, problem->trans_out);
-  if (a->return_lse)
-    add_tensor(tensors, "lse", ROLE_OUT, a->lse_type ? a->lse_type : type, 2,
-               (int64_t[]){results, a->seq_q});
-}
-
-static WfStatus read_tensors(Context *cx, const Tensors *tensors, Problem *problem) {
+static void prepare_op(Problem *problem) {
   Attention *a = &problem->attention;
-  const Tensor *q = &tensors->items[0], *k = &tensors->items[1], *v = &tensors->items[2];
-  if (q->rank != 3 || k->rank != 3 || v->rank != 3)
-    return fail(cx, WF_INVALID, "q, k and v must have 3 dimensions");
-  if (q->shape[0] % a->heads_q)
-    return fail(cx, WF_INVALID,
-                "num_heads_q (%d) does not divide q's first dimension (%" PRId64 ")", a->heads_q,
-                q->shape[0]);
-  problem->type = q->dtype;
-  problem->batch = (int32_t)(q->shape[0] / a->heads_q);
-  a->seq_q = matrix_rows(q, a->trans_q);
-  a->dim_qk = matrix_columns(q, a->trans_q);
-  a->seq_k = matrix_rows(v, a->trans_v);
-  a->dim_v = matrix_columns(v, a->trans_v);
-  const Tensor *last = &tensors->items[tensors->count - 1];
-  a->return_lse = last[-1].role == ROLE_OUT;
-  a->lse_type = a->return_lse ? last->dtype : DTYPE_NONE;
-  return WF_OK;
+  if (!a->varlen)
+    a->seq_q = 0;
+  if (!a->varlen && !a->page_size)
+    a->seq_k = 0;
 }
 
 static void preset(Problem *problem) {
@@ -222,5 +271,12 @@ static void preset(Problem *problem) {
   a->dim_qk = a->dim_v = 32;
 }
 
-const Op attention_op = {"attention",  fields,       3,     normalize, prepare_key,
-                         list_tensors, read_tensors, preset};
+const Op attention_op = {"attention",
+                         fields,
+                         2,
+                         normalize,
+                         prepare_key,
+                         list_attention_tensors,
+                         read_attention_tensors,
+                         preset,
+                         prepare_op};

@@ -2,45 +2,13 @@
 #ifndef WAVEFUSE_PROBLEM_PROBLEM_H
 #define WAVEFUSE_PROBLEM_PROBLEM_H
 
+#include "problem/attention.h"
 #include "problem/products.h"
 #include "support/field.h"
 #include "support/tensor.h"
 #include "target/target.h"
 
 typedef enum { OP_ATTENTION, OP_GEMM_GEMM, OP_CONV_GEMM, OP_GEMM, OP_COUNT } OpKind;
-
-/* The values are Composable Kernel's, and users' IR holds them. */
-typedef enum {
-  MASK_NONE = 0,
-  MASK_TOP_LEFT_CAUSAL = 1,
-  MASK_BOTTOM_RIGHT_CAUSAL = 2,
-  MASK_GENERIC = 3,
-} MaskType;
-
-enum { NO_BOUND = -1 };
-
-typedef struct {
-  int32_t heads_q, heads_kv, seq_q, seq_k, dim_qk, dim_v;
-  bool trans_q, trans_k, trans_v, trans_bias;
-  bool causal; /* the same as MASK_TOP_LEFT_CAUSAL */
-  MaskType mask;
-  int32_t window_left, window_right; /* window_right is NOT_GIVEN where it is the mask's default */
-  double softmax_scale;
-  bool return_lse;
-  DType lse_type;     /* DTYPE_NONE where it is the output's */
-  DType softmax_type; /* the least precision that will do */
-  int32_t split_kv;
-  int32_t sliding_window, look_back; /* two spellings; once checked, only the first is set */
-  bool with_scale, with_bias, with_position, with_prefix;
-
-  /* Lists that fill the operands of a run, or null. Nothing that compiles may read them. */
-  const char *positions, *prefix_offsets;
-} Attention;
-
-int32_t default_window_right(const Attention *attention);
-
-/* -split_kv deals out keys in aligned blocks of this many. */
-enum { SPLIT_KV_BLOCK = 64 };
 
 typedef struct {
   OpKind op;
@@ -66,9 +34,20 @@ enum {
   IN_KEY_IF_SWITCHED = 1 << 7,
 };
 
-/* Of attention's V, scale, bias and output. */
+/* Of attention's scale, bias and output. */
 static inline DType value_type(const Problem *problem) {
-  return problem->type == DTYPE_I8 ? DTYPE_F16 : problem->type;
+  return problem->type == DTYPE_I8        ? DTYPE_F16
+         : dtype_is_float8(problem->type) ? DTYPE_BF16
+                                          : problem->type;
+}
+
+/* Of attention's K, and of its V. */
+static inline DType k_type(const Problem *problem) {
+  return problem->attention.cache_type ? problem->attention.cache_type : problem->type;
+}
+
+static inline DType v_type(const Problem *problem) {
+  return problem->type == DTYPE_I8 ? DTYPE_F16 : k_type(problem);
 }
 
 /* Room for what a key spells differently. */
@@ -95,6 +74,9 @@ typedef struct {
 
   /* Gives the sizes of -p. */
   void (*preset)(Problem *problem);
+
+  /* Clears the attributes that this problem's types make needless. May be null. */
+  void (*prepare_op)(Problem *problem);
 } Op;
 
 extern const Op attention_op, gemm_gemm_op, conv_gemm_op, gemm_op;

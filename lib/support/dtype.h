@@ -29,6 +29,10 @@ DType find_dtype(const char *name); /* DTYPE_NONE if there is none */
 int32_t dtype_bits(DType type);
 bool dtype_is_integer(DType type);
 
+static inline bool dtype_is_float8(DType type) {
+  return type >= DTYPE_F8E4M3FN && type <= DTYPE_F8E5M2FNUZ;
+}
+
 double decode_value(DType type, uint32_t bits);
 
 /* Rounds to nearest, ties to even. Too large a float becomes infinity, else NaN, else the largest

@@ -4,6 +4,7 @@
 #include "support/text.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MAX_ELEMENTS_LOG2 = 40 };
@@ -29,12 +30,19 @@ int64_t tensor_bytes(const Tensor *tensor) {
   return ceil_div_i64(tensor_elements(tensor) * dtype_bits(tensor->dtype), 8);
 }
 
-ShapeText shape_text(const Tensor *tensor) {
+static ShapeText sizes_text(const Tensor *tensor, int32_t unknown_axis) {
   ShapeText shape = {"["};
   for (int32_t i = 0; i < tensor->rank; i++)
-    APPEND(shape.text, "%s%" PRId64, i ? ", " : "", tensor->shape[i]);
+    APPEND(shape.text, "%s%s", i ? ", " : "",
+           i == unknown_axis ? "?" : format_line("%" PRId64, tensor->shape[i]).text);
   APPEND(shape.text, "]");
   return shape;
+}
+
+ShapeText shape_text(const Tensor *tensor) { return sizes_text(tensor, -1); }
+
+ShapeText type_shape_text(const Tensor *tensor) {
+  return sizes_text(tensor, is_packed(tensor) ? tensor->packed_axis : -1);
 }
 
 int32_t find_tensor(const Tensors *tensors, const char *name) {
@@ -47,4 +55,15 @@ int32_t find_tensor(const Tensors *tensors, const char *name) {
 bool same_tensor(const Tensor *x, const Tensor *y) {
   return same_text(x->name, y->name) && x->dtype == y->dtype && x->role == y->role &&
          x->rank == y->rank && memcmp(x->shape, y->shape, x->rank * sizeof *x->shape) == 0;
+}
+
+void pack_tensor(Tensor *tensor, int32_t axis, const char *offsets) {
+  snprintf(tensor->offsets, sizeof tensor->offsets, "%s", offsets);
+  tensor->packed_axis = axis;
+}
+
+void set_packed_size(Tensors *tensors, const char *offsets, int64_t size) {
+  for (Tensor *tensor = tensors->items; tensor < tensors->items + tensors->count; tensor++)
+    if (same_text(tensor->offsets, offsets))
+      tensor->shape[tensor->packed_axis] = size;
 }

@@ -15,7 +15,14 @@ typedef struct {
   Role role;
   int32_t rank;
   int64_t shape[MAX_RANK];
+
+  /* A packed tensor has one size that only a run knows: the last element of the tensor that
+   * `offsets` names. Until `set_packed_size`, the shape holds the most that it can be. */
+  char offsets[TENSOR_NAME_BYTES];
+  int32_t packed_axis;
 } Tensor;
+
+static inline bool is_packed(const Tensor *tensor) { return *tensor->offsets; }
 
 typedef struct {
   int32_t count;
@@ -31,11 +38,15 @@ WfStatus check_tensor_size(Context *cx, const Tensor *tensor);
 
 int64_t tensor_elements(const Tensor *tensor);
 int64_t tensor_bytes(const Tensor *tensor);
-ShapeText shape_text(const Tensor *tensor); /* "[2, 128, 64]" */
+ShapeText shape_text(const Tensor *tensor);      /* "[2, 128, 64]" */
+ShapeText type_shape_text(const Tensor *tensor); /* the same, with ? for a packed size */
 
 bool same_tensor(const Tensor *x, const Tensor *y);
 
 /* The tensor's index, or -1. */
 int32_t find_tensor(const Tensors *tensors, const char *name);
+
+void pack_tensor(Tensor *tensor, int32_t axis, const char *offsets);
+void set_packed_size(Tensors *tensors, const char *offsets, int64_t size);
 
 #endif

@@ -82,8 +82,8 @@ func.func @f(%q: tensor<4x8x16xf16>, %k: tensor<4x16x8xf16>, %v: tensor<4x8x16xf
 // -----
 
 func.func @f(%q: tensor<4x8x16xf16>, %k: tensor<4x16x8xf16>, %v: tensor<4x8x16xf16>) {
-  // expected-error @+1 {{unknown attribute 'seq_len_q'}}
-  %r = "wavefuse.attention"(%q, %k, %v) {seq_len_q = 8}
+  // expected-error @+1 {{unknown attribute 'head_dim_v'}}
+  %r = "wavefuse.attention"(%q, %k, %v) {head_dim_v = 8}
       : (tensor<4x8x16xf16>, tensor<4x16x8xf16>, tensor<4x8x16xf16>) -> tensor<4x8x16xf16>
   return
 }
@@ -253,7 +253,7 @@ func.func @f(%q: tensor<4x8x16xf16>, %k: tensor<4x16x8xf16>, %v: tensor<4x8x16xf
 // -----
 
 func.func @f(%q: tensor<4x8x16xf16>) {
-  // expected-error @+1 {{it has 1 operands and 1 results; want at least 3 and 1}}
+  // expected-error @+1 {{it has 1 operands and 1 results; want at least 2 and 1}}
   %r = "wavefuse.attention"(%q) : (tensor<4x8x16xf16>) -> tensor<4x8x16xf16>
   return
 }

@@ -1,0 +1,61 @@
+/* The fields of attention. */
+#ifndef WAVEFUSE_PROBLEM_ATTENTION_H
+#define WAVEFUSE_PROBLEM_ATTENTION_H
+
+#include "support/dtype.h"
+#include "support/integers.h"
+
+/* The values are Composable Kernel's, and users' IR holds them. */
+typedef enum {
+  MASK_NONE = 0,
+  MASK_TOP_LEFT_CAUSAL = 1,
+  MASK_BOTTOM_RIGHT_CAUSAL = 2,
+  MASK_GENERIC = 3,
+} MaskType;
+
+enum { NO_BOUND = -1 };
+
+typedef enum { LAYOUT_BHSD, LAYOUT_BSHD } Layout;
+
+typedef struct {
+  int32_t heads_q, heads_kv, seq_q, seq_k, dim_qk, dim_v;
+  bool trans_q, trans_k, trans_v, trans_bias;
+  bool causal; /* the same as MASK_TOP_LEFT_CAUSAL */
+  MaskType mask;
+  int32_t window_left, window_right; /* window_right is NOT_GIVEN where it is the mask's default */
+  double softmax_scale;
+  bool return_lse;
+  DType lse_type;     /* DTYPE_NONE where it is the output's */
+  DType softmax_type; /* the least precision that will do */
+  int32_t split_kv;
+  int32_t sliding_window, look_back; /* two spellings; once checked, only the first is set */
+  bool with_scale, with_bias, with_position, with_prefix;
+  double softcap; /* 0 for none */
+  bool with_sinks, with_alibi;
+  Layout layout; /* left at its default under varlen, which has its own */
+  bool varlen;
+  int32_t page_size, pages; /* 0 unless the cache is paged */
+  bool v_from_k;
+  DType cache_type; /* DTYPE_NONE where it is Q's */
+
+  /* Lists that fill the operands of a run, or null. Nothing that compiles may read them. */
+  const char *positions, *prefix_offsets, *lengths_q, *lengths_k;
+} Attention;
+
+static inline bool heads_in_rows(const Attention *a) {
+  return a->layout == LAYOUT_BSHD || a->varlen;
+}
+
+static inline int32_t group_size(const Attention *a) { return a->heads_q / a->heads_kv; }
+
+/* Columns of the page table. */
+static inline int32_t pages_per_entry(const Attention *a) {
+  return ceil_div(a->seq_k, a->page_size);
+}
+
+int32_t default_window_right(const Attention *attention);
+
+/* -split_kv deals out keys in aligned blocks of this many. */
+enum { SPLIT_KV_BLOCK = 64 };
+
+#endif

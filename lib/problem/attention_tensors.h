@@ -1,0 +1,10 @@
+/* From attention's fields to its operands and results, and back. */
+#ifndef WAVEFUSE_PROBLEM_ATTENTION_TENSORS_H
+#define WAVEFUSE_PROBLEM_ATTENTION_TENSORS_H
+
+#include "problem/problem.h"
+
+void list_attention_tensors(const Problem *problem, Tensors *tensors);
+WfStatus read_attention_tensors(Context *cx, const Tensors *tensors, Problem *problem);
+
+#endif

@@ -1,0 +1,39 @@
+/* One query head of one batch entry, as plain f64 matrices, and the scores that it gives. */
+#ifndef WAVEFUSE_REFERENCE_HEAD_H
+#define WAVEFUSE_REFERENCE_HEAD_H
+
+#include "reference/reference.h"
+
+typedef struct {
+  const Problem *problem;
+  Tensors tensors;
+  void *const *inputs;
+  int64_t entry, index, kv_index; /* the latter two within the entry */
+  int64_t first_row, first_key;   /* among the tokens of all the entries */
+  int64_t rows, valid_keys, prefix_offset;
+  double *q, *k, *v, *scale, *bias; /* [rows or keys][columns] */
+  double quant_bias, factor, slope, sink;
+} Head;
+
+WfStatus make_head(Context *cx, const Problem *problem, void *const *inputs, Head *head);
+
+/* `index` counts the heads of all the entries. */
+void read_head(Head *head, int64_t index);
+
+bool sees(const Head *head, int64_t row, int64_t key);
+double score(const Head *head, int64_t row, int64_t key);
+
+/* Where this head's elements lie. A result may have several parts to a head; an operand has not. */
+enum { NOT_A_RESULT = -1 };
+int64_t row_place(const Head *head, int64_t result, int64_t row, int64_t column, int64_t columns,
+                  bool transposed);
+int64_t lse_place(const Head *head, int64_t result, int64_t row);
+int64_t key_place(const Head *head, int64_t key, int64_t columns, bool transposed); /* its first */
+
+void read_rows(const Head *head, const char *name, int64_t columns, bool transposed,
+               double *matrix);
+
+/* Zeros. Null if the problem has no such result, or with a failure. */
+double *make_result(Context *cx, const Head *head, const char *name, ReferenceData *data);
+
+#endif
