@@ -16,3 +16,5 @@ set_target_properties(stand-in-hip PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_C
 list(APPEND test_targets stand-in-hip)
 
 add_custom_target(test-programs DEPENDS ${test_targets})
+
+add_subdirectory(fuzz)

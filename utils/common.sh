@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(ca-certificates cmake coinor-libcbc-dev g++ gcc libc6-dev libelf-dev
-  libjansson-dev libmlir-22-dev libmsgpack-dev lld-22 llvm-22-dev mlir-22-tools ninja-build
-  pkgconf)
+  libjansson-dev libmlir-22-dev libmsgpack-dev libxxhash-dev lld-22 llvm-22-dev mlir-22-tools
+  ninja-build pkgconf)
 
 # install_missing PACKAGE...: the only step that needs root.
 install_missing() {
@@ -22,9 +22,14 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# build FOLDER [CMAKE_OPTION...]
-build() {
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
   install_missing "${build_packages[@]}"
   cmake -G Ninja -S . -B "$1" --log-level=WARNING "${@:2}"
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+  configure "$@"
   cmake --build "$1"
 }

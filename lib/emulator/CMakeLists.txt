@@ -1,10 +1,10 @@
-pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(wavefuse-emulator SHARED ${sources})
-target_link_libraries(wavefuse-emulator PRIVATE
+add_library(wf_emulator OBJECT ${sources})
+target_link_libraries(wf_emulator PUBLIC
   wf_plan LLVM PkgConfig::libelf PkgConfig::msgpack Threads::Threads)
 
 # An instruction rounds where its definition says. Nothing reads errno or the exception flags.
-target_compile_options(wavefuse-emulator PRIVATE
-  -ffp-contract=off -fno-math-errno -fno-trapping-math)
+target_compile_options(wf_emulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+
+add_library(wavefuse-emulator MODULE)
+target_link_libraries(wavefuse-emulator PRIVATE wf_emulator)

@@ -1,0 +1,11 @@
+# Any build describes these files, so that they are linted. Only utils/fuzz's can link them.
+file(GLOB targets CONFIGURE_DEPENDS *.c)
+list(FILTER targets EXCLUDE REGEX /main.c$)
+foreach(source ${targets})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${source} main.c)
+  target_include_directories(fuzz-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz-${name} PRIVATE wf_command_line wf_driver)
+endforeach()
+target_link_libraries(fuzz-code_object PRIVATE wf_emulator)
