@@ -6,10 +6,10 @@ function(add_room name)
   target_link_libraries(wf_${name} PUBLIC ${ARGN})
 endfunction()
 
-add_room(support m)
+add_room(support m PkgConfig::jansson PkgConfig::msgpack)
 add_room(target wf_support)
 add_room(problem wf_target)
-add_room(plan wf_support PkgConfig::jansson)
+add_room(plan wf_support)
 add_room(config wf_support)
 
 # The archives as files: their CMake targets would add a static copy of libMLIR's code.
@@ -34,9 +34,8 @@ target_link_libraries(wavefuse-plugin PRIVATE wf_passes)
 
 add_room(reference wf_problem)
 
-add_room(runtime wf_plan ${CMAKE_DL_LIBS})
-target_compile_definitions(wf_runtime PRIVATE
-  WAVEFUSE_EMULATOR_LIBRARY="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libwavefuse-emulator.so")
+add_room(runtime wf_plan Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(wf_runtime PRIVATE WAVEFUSE_INSTALLED_LIB_FROM_BIN="${lib_from_bin}")
 
 add_subdirectory(emulator)
 

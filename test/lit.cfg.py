@@ -11,7 +11,7 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
 config.environment["PATH"] = os.pathsep.join(
-    [f"{config.build_dir}/bin", f"{config.build_dir}/test/bin", config.llvm_tools_dir,
+    [f"{config.build_dir}/bin", f"{config.build_dir}/test-bin", config.llvm_tools_dir,
      os.environ["PATH"]])
 
 preload = ""
@@ -38,8 +38,11 @@ if "nightly" in lit_config.params:
         config.available_features.add("gfx950")
 
 plugin = f"{config.build_dir}/lib/libwavefuse-plugin.so"
+runner = f"{config.build_dir}/lib/libwavefuse-runner.so"
+utils = f"{config.llvm_tools_dir}/../lib/libmlir_c_runner_utils.so"
 config.substitutions += [
     ("%mlir-opt", f"{preload}mlir-opt --load-dialect-plugin={plugin} --load-pass-plugin={plugin}"),
+    ("%runner", f"{preload}mlir-runner --entry-point-result=void --shared-libs={runner},{utils}"),
     ("%attention", "wavefuse-gen --arch gfx950 --operation attention"),
     # Runs the module on standard input, and fails unless it was verified and passed.
     ("%verify", r"wavefuse-run | grep -Fx '[1 1 1]'"),

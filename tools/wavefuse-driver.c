@@ -1,11 +1,13 @@
 #include "command_line.h"
 #include "driver/compile.h"
+#include "driver/harness_main.h"
+#include "driver/upstream.h"
 #include "support/file.h"
 
 typedef struct {
-  bool compile_module, verify;
+  bool compile_module, verify, remarks;
   CodeFormat format;
-  const char *output, *launch, *kernel;
+  const char *kernel_pipeline, *host_pipeline, *output, *launch, *kernel;
   CompileOptions compile;
 } Options;
 
@@ -16,7 +18,12 @@ static Options options;
 static const char *const formats[] = {"", "llvm", "asm", "hsaco", "ptx", NULL};
 
 static const Field fields[] = {
-    {"c", FIELD_BOOL, AT(compile_module), NULL, "write the module with a gpu.binary for each op"},
+    {"c", FIELD_BOOL, AT(compile_module), NULL,
+     "the kernel pipeline full and, if there is a main, the host's too"},
+    {"kernel-pipeline", FIELD_TEXT, AT(kernel_pipeline), NULL,
+     "any of highlevel, gpu, rocdl, binary and full, between commas; or applicability"},
+    {"host-pipeline", FIELD_TEXT, AT(host_pipeline), NULL, "any of highlevel, runner and full"},
+    {"remarks", FIELD_BOOL, AT(remarks), NULL, "with highlevel: say why something is not fused"},
     {"emit", FIELD_CHOICE, AT(format), NULL, "write one op's code instead", .choices = formats},
     {"launch", FIELD_TEXT, AT(launch), NULL, "also write its launch description to this file"},
     {"kernel", FIELD_TEXT, AT(kernel), NULL, "which op, if there are several", .aliases = {"fut"}},
@@ -26,13 +33,88 @@ static const Field fields[] = {
 };
 
 static const RefusedFlags refused_flags[] = {
-    {"use -c, or the passes in mlir-opt", "kernel-pipeline"},
-    {"lower the host code with mlir-opt", "host-pipeline"},
     {"compile once for each chip, with --arch", "targets"},
     {"use mlir-opt --dump-pass-pipeline", "dump-pipelines"},
     {"kernels always take plain pointers", "bare-ptr-memref-kernels"},
     {0},
 };
+
+enum { CHECK = 1, FUSE = 2, LOWER = 4, SERIALIZE = 8, HOST_HIGH_LEVEL = 16, HOST_RUNNER = 32 };
+
+/* Under rocMLIR's names. Those with no steps are refused; the table ends with no name. */
+typedef struct {
+  const char *name;
+  uint32_t steps;
+} PipelineStage;
+
+/* Lowering goes straight to the rocdl dialect. */
+static const PipelineStage kernel_stages[] = {
+    {"applicability", CHECK},      {"highlevel", FUSE},         {"gpu", LOWER}, {"rocdl", LOWER},
+    {"binary", LOWER | SERIALIZE}, {"full", LOWER | SERIALIZE}, {"migraphx"},   {0}};
+
+static const PipelineStage host_stages[] = {{"highlevel", HOST_HIGH_LEVEL},
+                                            {"runner", HOST_RUNNER},
+                                            {"full", HOST_HIGH_LEVEL | HOST_RUNNER},
+                                            {"migraphx"},
+                                            {"mhal"},
+                                            {0}};
+
+static WfStatus add_stages(Context *cx, const char *flag, const char *list,
+                           const PipelineStage *table, uint32_t *steps) {
+  Line copy = format_line("%s", list ? list : "");
+  char *rest;
+  for (char *name = strtok_r(copy.text, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
+    const PipelineStage *stage = table;
+    while (stage->name && !same_text(stage->name, name))
+      stage++;
+    if (!stage->name)
+      return fail(cx, WF_INVALID, "%s: unknown stage '%s'; see --help", flag, name);
+    if (!stage->steps)
+      return fail(cx, WF_UNSUPPORTED, "%s: stage %s is not supported: wavefuse has no %s dialect",
+                  flag, name, name);
+    *steps |= stage->steps;
+  }
+  return WF_OK;
+}
+
+static WfStatus choose_steps(Context *cx, uint32_t *steps) {
+  *steps = 0;
+  TRY(add_stages(cx, "kernel-pipeline", options.kernel_pipeline, kernel_stages, steps));
+  TRY(add_stages(cx, "host-pipeline", options.host_pipeline, host_stages, steps));
+  if (options.format ? options.compile_module || *steps & ~FUSE
+                     : !options.compile_module && !*steps)
+    return fail(cx, WF_INVALID, "give either -c or --emit, or else a pipeline");
+  *steps |= options.compile_module ? LOWER | SERIALIZE : options.format ? LOWER : 0;
+  if (*steps & CHECK && *steps != CHECK)
+    return fail(cx, WF_INVALID, "the stage applicability must stand alone");
+  if (options.remarks && !(*steps & FUSE))
+    return fail(cx, WF_INVALID, "--remarks needs -kernel-pipeline=highlevel");
+  if (options.launch && !(*steps & LOWER))
+    return fail(cx, WF_INVALID, "--launch needs -c, --emit or a kernel pipeline that lowers");
+  if (options.kernel && !options.format && !options.launch)
+    return fail(cx, WF_INVALID, "--kernel needs --emit or --launch: -c compiles every op");
+  return WF_OK;
+}
+
+static WfStatus read_and_transform(Context *cx, const char *path, uint32_t steps, Module *module) {
+  TRY(parse_module(cx, path, module));
+  if (steps & FUSE)
+    TRY(run_passes(cx, module, options.remarks ? "wavefuse-fuse{remarks=true}" : "wavefuse-fuse"));
+  if (options.compile_module && !options.host_pipeline && has_main(module))
+    steps |= HOST_HIGH_LEVEL | HOST_RUNNER;
+  const bool may_lack_ops = steps & (FUSE | HOST_HIGH_LEVEL | HOST_RUNNER);
+  if (!may_lack_ops || options.format || options.launch)
+    TRY(require_units(cx, path, module));
+  if (steps & (CHECK | LOWER))
+    TRY(compile_module(cx, module, &options.compile, steps & CHECK ? STAGE_OP : STAGE_KERNELS));
+  if (options.verify)
+    TRY(verify_module(cx, module));
+  if (steps & SERIALIZE)
+    TRY(compile_module(cx, module, &options.compile, STAGE_BINARY));
+  if (steps & HOST_HIGH_LEVEL)
+    TRY(lower_high_level_ops(cx, module));
+  return steps & HOST_RUNNER ? lower_for_runner(cx, module) : WF_OK;
+}
 
 static WfStatus describe_launch(Context *cx, MlirOperation unit, Bytes *json) {
   Plan *plan = allocate(cx, 1, sizeof *plan);
@@ -42,16 +124,11 @@ static WfStatus describe_launch(Context *cx, MlirOperation unit, Bytes *json) {
   return print_plan(cx, plan, false, json);
 }
 
-static WfStatus compile(Context *cx, const char *path, Module *module) {
-  TRY(read_module(cx, path, module));
-  TRY(compile_module(cx, module, &options.compile, STAGE_KERNELS));
-  if (options.verify)
-    TRY(verify_module(cx, module));
+static WfStatus compile(Context *cx, const char *path, uint32_t steps, Module *module) {
+  TRY(read_and_transform(cx, path, steps, module));
   OutputFile files[] = {{options.output}, {options.launch}};
-  if (options.compile_module) {
-    TRY(compile_module(cx, module, &options.compile, STAGE_BINARY));
+  if (!options.format)
     TRY(print_module(cx, module, &files[0].contents));
-  }
   TRY(choose_units(cx, module, options.kernel, options.format || options.launch));
   if (options.format)
     TRY(unit_code(cx, module->units.items[0], &options.compile, options.format,
@@ -62,12 +139,10 @@ static WfStatus compile(Context *cx, const char *path, Module *module) {
 }
 
 static WfStatus run(Context *cx, const char *input) {
-  if (options.compile_module == (options.format != CODE_NONE))
-    return fail(cx, WF_INVALID, "give either -c or --emit");
-  if (options.kernel && !options.format && !options.launch)
-    return fail(cx, WF_INVALID, "--kernel needs --emit or --launch: -c compiles every op");
+  uint32_t steps;
+  TRY(choose_steps(cx, &steps));
   Module module = {0};
-  const WfStatus status = compile(cx, input ? input : "-", &module);
+  const WfStatus status = compile(cx, input ? input : "-", steps, &module);
   close_module(&module);
   return status;
 }

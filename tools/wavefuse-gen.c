@@ -1,11 +1,12 @@
 #include "command_line.h"
+#include "driver/harness_main.h"
 #include "driver/lists.h"
-#include "driver/module.h"
+#include "problem/by_name.h"
 #include "support/file.h"
 #include "tuning/select.h"
 
 typedef struct {
-  const char *operation, *list, *output;
+  const char *operation, *list, *function, *output;
   bool preset, emit_key;
   Space space;
   Problem problem;
@@ -27,27 +28,12 @@ static const Field fields[] = {
     {"emit-tuning-key", FIELD_BOOL, AT(emit_key), NULL, "write the tuning key, not the module"},
     {"emit-tuning-space", FIELD_CHOICE, AT(space), NULL, "write the perf configs that fit",
      .choices = spaces},
+    {"fut", FIELD_TEXT, AT(function), NULL, "the function that main calls, if there are several"},
     {"o", FIELD_TEXT, AT(output), "-", "the output file"},
     {0},
 };
 
 #include "refused_gen_flags.inc"
-
-static WfStatus find_operation(Context *cx, OpKind *kind) {
-
-  const char *name = options.operation;
-  if (!name)
-    return fail(cx, WF_INVALID, "give --operation: rocMLIR's default, conv, is not supported");
-  for (*kind = 0; *kind < OP_COUNT; ++*kind)
-    if (same_text(ops[*kind]->name, name))
-      return WF_OK;
-  if (same_text(name, "attention_bwd"))
-    return fail(cx, WF_UNSUPPORTED, "operation %s is not supported yet", name);
-  if (same_text(name, "conv") || after_prefix(name, "conv_bwd_"))
-    return fail(cx, WF_UNSUPPORTED,
-                "operation %s is not supported: wavefuse has no plain convolutions", name);
-  return fail(cx, WF_INVALID, "unknown operation '%s'", name);
-}
 
 static WfStatus normalize_arch(Context *cx, Problem *problem) {
   Arch arch;
@@ -64,7 +50,9 @@ static WfStatus normalize_arch(Context *cx, Problem *problem) {
 }
 
 static WfStatus op_and_arch_from_flags(Context *cx, Problem *problem) {
-  TRY(find_operation(cx, &problem->op));
+  if (!options.operation)
+    return fail(cx, WF_INVALID, "give --operation: rocMLIR's default, conv, is not supported");
+  TRY(find_operation(cx, options.operation, &problem->op));
   if (!*problem->arch)
     return fail(cx, WF_INVALID, "give --arch");
   return normalize_arch(cx, problem);
@@ -77,7 +65,7 @@ static WfStatus problem_from_flags(Context *cx, Problem *problem) {
   return check_problem(cx, problem);
 }
 
-static WfStatus update_units(Context *cx, const Module *module) {
+static WfStatus update_units(Context *cx, Module *module) {
   for (int32_t i = 0; i < module->units.count; i++) {
     const MlirOperation unit = module->units.items[i];
     if (options.target_given && unit_stage(unit) != STAGE_OP)
@@ -87,7 +75,9 @@ static WfStatus update_units(Context *cx, const Module *module) {
     if (options.harness_given)
       set_unit_harness(unit, &options.harness);
   }
-  return WF_OK;
+  if (!options.harness_given && !options.function)
+    return WF_OK;
+  return add_harness_main(cx, module, &options.harness, options.function);
 }
 
 static WfStatus describe_problem(Context *cx, const Problem *problem, LongText *lines) {
@@ -125,7 +115,8 @@ static WfStatus from_file(Context *cx, const char *path, Module *module, Bytes *
     return fail(cx, WF_INVALID, "the problem comes from '%s', so no flag may describe it", path);
   if (*options.problem.arch)
     TRY(normalize_arch(cx, &options.problem));
-  TRY(read_module(cx, path, module));
+  const bool may_lack_ops = options.harness_given && !options.harness.verify && !describes();
+  TRY((may_lack_ops ? parse_module : read_module)(cx, path, module));
   TRY(update_units(cx, module));
   LongText lines = {0};
   for (int32_t i = 0; i < module->units.count; i++) {
@@ -141,7 +132,7 @@ static WfStatus from_file(Context *cx, const char *path, Module *module, Bytes *
 }
 
 static WfStatus from_list(Context *cx, const char *input) {
-  if (input || options.preset || options.problem_given || options.harness_given)
+  if (input || options.preset || options.problem_given || options.harness_given || options.function)
     return fail(cx, WF_INVALID, "--list takes no module, and no flag for a problem or its run");
   TRY(op_and_arch_from_flags(cx, &options.problem));
   ProblemList list;
@@ -177,7 +168,7 @@ int main(int argc, char **argv) {
       {"gemm", gemm_op.fields, &options.problem, &options.problem_given},
       {"gemm_gemm", gemm_gemm_op.fields, &options.problem, &options.problem_given},
       {"conv_gemm", conv_gemm_op.fields, &options.problem, &options.problem_given},
-      {"Inputs and checks, for wavefuse-run", harness_fields, &options.harness,
+      {"Inputs and checks, for wavefuse-run and mlir-runner", harness_fields, &options.harness,
        &options.harness_given},
       {0}};
   const Tool tool = {

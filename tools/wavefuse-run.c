@@ -1,8 +1,8 @@
 #include "command_line.h"
 #include "driver/compile.h"
+#include "driver/findings.h"
 #include "driver/report.h"
 #include "driver/run.h"
-#include "driver/verify.h"
 #include "support/file.h"
 
 #include <stdio.h>
@@ -70,33 +70,14 @@ static WfStatus report(Context *cx, const Plan *plan, const RunResult *result) {
   return write_file(cx, "-", text);
 }
 
-static WfStatus verify(Context *cx, const Program *program, const RunResult *result) {
-  Verdicts verdicts;
-  TRY(verify_outputs(cx, &program->problem, &program->harness, &result->buffers, &verdicts));
-  const VerifyReport level = program->harness.report;
-  FILE *stream = options.json ? stderr : stdout;
-  for (int32_t i = 0; i < verdicts.count; i++) {
-    const Verdict *verdict = &verdicts.items[i];
-    const bool passed = verdict->norm && verdict->largest && verdict->relative;
-    fprintf(stream, "[%d %d %d]\n", verdict->norm, verdict->largest, verdict->relative);
-    fflush(stream);
-    if (level == REPORT_ALWAYS || (!passed && level != REPORT_OFF))
-      fprintf(stderr, "%s\n", verdict->summary.text);
-    if (level == REPORT_ALWAYS || (!passed && level == REPORT_FAILURE))
-      fprintf(stderr, "%s\n", verdict->worst.text);
-    if (!passed)
-      record_failure(cx, WF_FAULT, "%s differs from the reference", verdict->tensor.text);
-  }
-  return cx->status;
-}
-
 static WfStatus run_and_report(Context *cx, Program *program) {
   if (options.compute_units)
     program->compute_units = options.compute_units;
   RunResult result = {0};
   TRY(run_program(cx, program, &options.run, &result));
   TRY(report(cx, &program->plan, &result));
-  return program->harness.verify ? verify(cx, program, &result) : WF_OK;
+  return write_findings(cx, result.program, &result.buffers, options.json ? stderr : stdout,
+                        stderr);
 }
 
 static WfStatus run_module(Context *cx, const char *path, Module *module, Program *program) {

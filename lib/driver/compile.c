@@ -3,7 +3,8 @@
 static WfStatus compile_unit(Context *cx, MlirOperation *unit, const CompileOptions *options,
                              Stage stage) {
   TRY(select_config(cx, unit, options));
-  TRY(lower_op(cx, unit, options));
+  if (stage != STAGE_OP)
+    TRY(lower_op(cx, unit, options));
   return stage == STAGE_BINARY ? serialize_kernels(cx, unit, options) : WF_OK;
 }
 

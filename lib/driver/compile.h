@@ -6,7 +6,7 @@
 #include "driver/run.h"
 #include "passes/codegen.h"
 
-/* Brings every unit at least to this stage. */
+/* Brings every unit at least to this stage. At the first, an op has its config. */
 WfStatus compile_module(Context *cx, Module *module, const CompileOptions *options, Stage stage);
 
 /* Narrows the module's units to the one with this kernel name, if `name` is not null. */

@@ -6,6 +6,10 @@ static const char *const random_kinds[] = {"normal", "int", "float", NULL};
 static const char *const reports[] = {"always", "failure", "summary", "off", NULL};
 
 const Field harness_fields[] = {
+    {"ph", FIELD_BOOL, AT(with_main), NULL, "add a main for mlir-runner, as the next three do",
+     .aliases = {"host-harness"}},
+    {"pi", FIELD_BOOL, AT(print_inputs), NULL, "print the inputs", .aliases = {"print-inputs"}},
+    {"pr", FIELD_BOOL, AT(print_results), NULL, "print the results", .aliases = {"print-results"}},
     {"pv", FIELD_BOOL, AT(verify), NULL, "compare the run with the f64 reference",
      .aliases = {"pv_with_mlir"}},
     {"print-verify-results", FIELD_CHOICE, AT(report), "summary", "when -pv shows its figures",

@@ -1,4 +1,4 @@
-/* How a run makes its inputs and checks its outputs: the -rand and -pv flags. */
+/* How a run makes its inputs and checks its outputs: the -rand, -pv and -pr flags. */
 #ifndef WAVEFUSE_DRIVER_HARNESS_H
 #define WAVEFUSE_DRIVER_HARNESS_H
 
@@ -8,7 +8,7 @@ typedef enum { RANDOM_NORMAL, RANDOM_INTEGER, RANDOM_UNIFORM } RandomKind;
 typedef enum { REPORT_ALWAYS, REPORT_FAILURE, REPORT_SUMMARY, REPORT_OFF } VerifyReport;
 
 typedef struct {
-  bool verify;
+  bool with_main, print_inputs, print_results, verify;
   VerifyReport report;
   double rms_threshold, absolute_threshold, relative_threshold; /* 0 leaves our own limit */
 
@@ -19,6 +19,10 @@ typedef struct {
 } Harness;
 
 extern const Field harness_fields[];
+
+static inline bool wants_tensors(const Harness *harness) {
+  return harness->print_inputs || harness->print_results || harness->verify;
+}
 
 WfStatus check_harness(Context *cx, const Harness *harness);
 

@@ -69,10 +69,14 @@ WfStatus parse_module(Context *cx, const char *path, Module *module) {
   return find_units(cx, mlirModuleGetOperation(module->module), &module->units);
 }
 
-WfStatus read_module(Context *cx, const char *path, Module *module) {
-  TRY(parse_module(cx, path, module));
+WfStatus require_units(Context *cx, const char *path, const Module *module) {
   return module->units.count ? WF_OK
                              : fail(cx, WF_INVALID, "%s holds no wavefuse op", shown_name(path));
+}
+
+WfStatus read_module(Context *cx, const char *path, Module *module) {
+  TRY(parse_module(cx, path, module));
+  return require_units(cx, path, module);
 }
 
 WfStatus generate_module(Context *cx, const Problem *problem, Module *module) {

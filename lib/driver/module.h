@@ -13,6 +13,7 @@ typedef struct {
 } Module;
 
 WfStatus parse_module(Context *cx, const char *path, Module *module);
+WfStatus require_units(Context *cx, const char *path, const Module *module);
 WfStatus read_module(Context *cx, const char *path, Module *module); /* it must have a unit */
 WfStatus generate_module(Context *cx, const Problem *problem, Module *module);
 void close_module(Module *module);

@@ -46,15 +46,22 @@ static WfStatus study(Context *cx, const Program *program, const RunOptions *opt
   return status;
 }
 
-WfStatus run_program(Context *cx, const Program *program, const RunOptions *options,
+WfStatus run_program(Context *cx, const Program *given, const RunOptions *options,
                      RunResult *result) {
+  Program *program = allocate(cx, 1, sizeof *program);
+  if (!program)
+    return WF_SYSTEM;
+  *program = *given;
+  result->program = program;
   const Tensors *tensors = &program->plan.tensors;
   const Harness *harness = &program->harness;
   TensorPaths paths = {0};
   TRY(bind_tensor_paths(cx, tensors, ROLE_IN, &options->inputs, &paths));
   TRY(bind_tensor_paths(cx, tensors, ROLE_OUT, &options->outputs, &paths));
+  TRY(fit_packed_tensors(cx, program, &paths));
   const bool wants_gpu = options->device == DEVICE_HIP || options->device == DEVICE_CUDA;
-  if (options->study == STUDY_NOTHING || options->outputs.count || harness->verify || wants_gpu) {
+  if (options->study == STUDY_NOTHING || options->outputs.count || wants_tensors(harness) ||
+      wants_gpu) {
     TRY(prepare_buffers(cx, program, &paths, &result->buffers));
     TRY(run_whole(cx, program, options->device, result));
     TRY(save_outputs(cx, tensors, &paths, &result->buffers));

@@ -24,6 +24,7 @@ typedef struct {
 } RunOptions;
 
 typedef struct {
+  const Program *program;  /* with the real sizes of its packed tensors */
   const char *device_name; /* null if the program was only studied; then it has no outputs */
   HostBuffers buffers;
   bool measured;
@@ -35,7 +36,7 @@ WfStatus read_program(Context *cx, const char *code_object_path, const char *lau
                       Program *program);
 
 /* A study takes the place of the run, unless outputs, a check or a GPU are asked for too. */
-WfStatus run_program(Context *cx, const Program *program, const RunOptions *options,
+WfStatus run_program(Context *cx, const Program *given, const RunOptions *options,
                      RunResult *result);
 
 #endif

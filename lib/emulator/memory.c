@@ -42,16 +42,18 @@ static void free_region(const Region *region) {
 /* Takes the region's data, which is null if there was no memory. */
 static WfStatus add_region(Context *cx, Memory *memory, const char *name, Region region,
                            uint64_t *address) {
-  const int32_t index = REGION_FIRST_ALLOCATION + memory->allocation_count;
+  int32_t index = REGION_FIRST_ALLOCATION;
+  while (index < MAX_REGIONS && memory->regions[index].data)
+    index++;
   if (!region.data)
     return fail(cx, WF_SYSTEM, "no memory for the %" PRIu64 " bytes of '%s'", region.size, name);
   if (index == MAX_REGIONS) {
     free_region(&region);
-    return fail(cx, WF_INVALID, "the emulator holds at most %d tensors", memory->allocation_count);
+    return fail(cx, WF_INVALID, "the emulator holds at most %d tensors",
+                MAX_REGIONS - REGION_FIRST_ALLOCATION);
   }
   snprintf(region.name, sizeof region.name, "%s", name);
   memory->regions[index] = region;
-  memory->allocation_count++;
   *address = region_address(index);
   return WF_OK;
 }
@@ -78,8 +80,18 @@ WfStatus reserve_region(Context *cx, Memory *memory, const char *name, size_t si
   return add_region(cx, memory, name, region, address);
 }
 
+WfStatus release_region(Context *cx, Memory *memory, uint64_t address) {
+  const int32_t index = (int32_t)(address >> REGION_SHIFT);
+  if (!find_bytes(memory, address, 0) || address != region_address(index))
+    return fail(cx, WF_INVALID, "cannot free %s: no allocation starts there",
+                address_text(memory, address).text);
+  free_region(&memory->regions[index]);
+  memory->regions[index] = (Region){0};
+  return WF_OK;
+}
+
 void free_regions(Memory *memory) {
-  for (int32_t i = 0; i < memory->allocation_count; i++)
-    free_region(&memory->regions[REGION_FIRST_ALLOCATION + i]);
+  for (int32_t i = REGION_FIRST_ALLOCATION; i < MAX_REGIONS; i++)
+    free_region(&memory->regions[i]);
   memset(memory, 0, sizeof *memory);
 }

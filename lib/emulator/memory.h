@@ -27,7 +27,6 @@ void fill_pieces(const Region *region, uint64_t offset, uint64_t size);
 
 /* Start from `{0}`. */
 typedef struct {
-  int32_t allocation_count;
   Region regions[MAX_REGIONS];
 } Memory;
 
@@ -61,6 +60,9 @@ WfStatus allocate_region(Context *cx, Memory *memory, const char *name, size_t s
 /* A region that takes memory only where it is touched, which one thread at a time may do. */
 WfStatus reserve_region(Context *cx, Memory *memory, const char *name, size_t size,
                         Contents contents, uint64_t *address);
+
+/* Takes an address that one of those two gave. */
+WfStatus release_region(Context *cx, Memory *memory, uint64_t address);
 
 void free_regions(Memory *memory);
 

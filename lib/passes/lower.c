@@ -29,18 +29,20 @@ void load_output_dialects(MlirContext context) {
     mlirDialectHandleLoadDialect(output_dialects[i](), context);
 }
 
-/* A name whose gpu.module would clash with no symbol of the module. */
+static bool is_taken(MlirSymbolTable symbols, const char *name, const char *suffix) {
+  const Line symbol = format_line("%s%s", name, suffix);
+  return !mlirOperationIsNull(
+      mlirSymbolTableLookup(symbols, mlirStringRefCreateFromCString(symbol.text)));
+}
+
+/* A name whose gpu.module and launcher would clash with no symbol of the module. */
 static Line free_name(MlirOperation module, MlirOperation op) {
   const MlirSymbolTable symbols = mlirSymbolTableCreate(module);
   const Line base = unit_name(op);
   Line name = base;
-  for (int32_t serial = 1;; serial++) {
-    const Line symbol = format_line("%s_module", name.text);
-    if (mlirOperationIsNull(
-            mlirSymbolTableLookup(symbols, mlirStringRefCreateFromCString(symbol.text))))
-      break;
+  for (int32_t serial = 1;
+       is_taken(symbols, name.text, "_module") || is_taken(symbols, name.text, "_launch"); serial++)
     name = format_line("%s_%d", base.text, serial);
-  }
   mlirSymbolTableDestroy(symbols);
   return name;
 }
@@ -90,6 +92,8 @@ WfStatus lower_op(Context *cx, MlirOperation *unit, const CompileOptions *option
 
   start_builder(b, mlirOperationGetLocation(op),
                 mlirModuleGetBody(mlirModuleFromOperation(module)));
+  const Line launcher = format_line("%s_launch", name.text);
+  emit_launcher(b, launcher.text, plan, symbol.text);
   *unit = emit_gpu_module(b, &job, plan, plan_json, symbol.text);
   set_attribute(module, "gpu.container_module", mlirUnitAttrGet(b->context));
   if (!mlirAttributeIsNull(get_attribute(op, HARNESS_ATTRIBUTE)))
@@ -97,7 +101,7 @@ WfStatus lower_op(Context *cx, MlirOperation *unit, const CompileOptions *option
 
   b->block = mlirOperationGetBlock(op);
   b->before = op;
-  emit_host_code(b, op, plan, symbol.text);
+  call_launcher(b, launcher.text, plan, op);
   mlirOperationDestroy(op);
   return WF_OK;
 }

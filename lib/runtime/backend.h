@@ -5,13 +5,17 @@
 #include "plan/plan.h"
 #include "runtime/profile.h"
 
-typedef struct Device Device; /* each back end's own */
+/* Each back end's own. */
+typedef struct Device Device;
+typedef struct LoadedCode LoadedCode;
+
 typedef uint64_t DeviceAddress;
 
 typedef struct {
   const char *chip; /* "gfx950" */
   bool relaxed_hazards;
   int32_t compute_units; /* for the timing model; 0 is the full chip */
+  bool on_current_gpu;   /* the caller has chosen one; then `chip` may be null */
 } DeviceOptions;
 
 /* Makes any part of a tensor on demand. With no `fill` the tensor is zero. */
@@ -53,6 +57,16 @@ typedef struct {
 
   /* Runs to completion. `kernarg` holds the launch's arguments; the bytes after it are zero. */
   WfStatus (*launch)(Context *cx, Device *device, const Launch *launch, Bytes kernarg);
+
+  /* For a caller with many code objects, and streams of its own. These, and the copies and
+   * allocations above, may come from several threads. Code is unloaded before the device closes. */
+  const char *(*chip)(const Device *device);
+  WfStatus (*load_module)(Context *cx, Device *device, Bytes code_object, LoadedCode **code);
+  WfStatus (*unload_module)(Context *cx, Device *device, LoadedCode *code);
+  WfStatus (*release)(Context *cx, Device *device, DeviceAddress address);
+  WfStatus (*enqueue)(Context *cx, Device *device, LoadedCode *code, const Launch *launch,
+                      Bytes kernarg, void *stream);
+  WfStatus (*wait)(Context *cx, Device *device, void *stream);
 
   /* A GPU has the first, for the launches so far; the emulator has the second. */
   double (*measured_milliseconds)(const Device *device);

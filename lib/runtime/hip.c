@@ -6,6 +6,8 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,11 +18,12 @@ struct Device {
   HIP_FUNCTIONS(AS_POINTER)
 #undef AS_POINTER
   const Context *opener; /* hears of what fails in closing */
-  HipModule module;
+  Line chip;
+  LoadedCode *code; /* a HipModule */
   HipEvent start, stop;
   double milliseconds;
-  int32_t allocation_count;
-  void *allocations[MAX_TENSORS];
+  pthread_mutex_t lock;
+  void *allocations; /* a search tree, which the lock guards */
 };
 
 static WfStatus check(Context *cx, const Device *device, WfStatus status, const char *call,
@@ -43,6 +46,9 @@ static WfStatus find_functions(Context *cx, Device *device) {
                                       "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"};
   const char *chosen = secure_getenv(LIBRARY_VARIABLE);
   void *library = NULL;
+  /* A caller's pointers and streams belong to the HIP that it has loaded. */
+  for (int32_t i = 0; !library && !chosen && i < COUNT_OF(names); i++)
+    library = dlopen(names[i], RTLD_NOW | RTLD_NOLOAD);
   for (int32_t i = 0; !library && i < (chosen ? 1 : COUNT_OF(names)); i++)
     library = dlopen(chosen ? chosen : names[i], RTLD_NOW | RTLD_LOCAL);
   if (!library)
@@ -67,26 +73,35 @@ static WfStatus find_chip(Context *cx, const Device *device, int index, Line *ch
   return WF_OK;
 }
 
-static WfStatus choose_gpu(Context *cx, const Device *device, const char *wanted) {
+static WfStatus choose_gpu(Context *cx, Device *device, const char *wanted) {
   int count = 0;
-  CALL(hipInit, 0);
   CALL(hipGetDeviceCount, &count);
   Line others = {""};
   for (int index = 0; index < count; index++) {
-    Line chip;
-    TRY(find_chip(cx, device, index, &chip));
-    if (same_text(chip.text, wanted)) {
+    TRY(find_chip(cx, device, index, &device->chip));
+    if (same_text(device->chip.text, wanted)) {
       CALL(hipSetDevice, index);
       return WF_OK;
     }
-    APPEND(others.text, "%s%s", index ? ", " : ", only ", chip.text);
+    APPEND(others.text, "%s%s", index ? ", " : ", only ", device->chip.text);
   }
   return fail(cx, WF_UNSUPPORTED, "HIP finds no %s%s", wanted, others.text);
 }
 
-static WfStatus start_device(Context *cx, Device *device, const char *chip) {
+static WfStatus check_current_gpu(Context *cx, Device *device, const char *wanted) {
+  int index = 0;
+  CALL(hipGetDevice, &index);
+  TRY(find_chip(cx, device, index, &device->chip));
+  if (wanted && !same_text(device->chip.text, wanted))
+    return fail(cx, WF_UNSUPPORTED, "HIP's current device is a %s, not a %s", device->chip.text,
+                wanted);
+  return WF_OK;
+}
+
+static WfStatus start_device(Context *cx, Device *device, const DeviceOptions *options) {
   TRY(find_functions(cx, device));
-  TRY(choose_gpu(cx, device, chip));
+  CALL(hipInit, 0);
+  TRY((options->on_current_gpu ? check_current_gpu : choose_gpu)(cx, device, options->chip));
   CALL(hipEventCreate, &device->start);
   CALL(hipEventCreate, &device->stop);
   return WF_OK;
@@ -102,10 +117,17 @@ static void check_release(const Device *device, const char *call, HipError error
   if (handle)                                                                                      \
   check_release(device, #name, device->name(handle))
 
+static int compare_addresses(const void *x, const void *y) {
+  return ((uintptr_t)x > (uintptr_t)y) - ((uintptr_t)x < (uintptr_t)y);
+}
+
 static void close_device(Device *device) {
-  for (int32_t i = 0; i < device->allocation_count; i++)
-    RELEASE(hipFree, device->allocations[i]);
-  RELEASE(hipModuleUnload, device->module);
+  while (device->allocations) {
+    void *memory = *(void **)device->allocations;
+    tdelete(memory, &device->allocations, compare_addresses);
+    RELEASE(hipFree, memory);
+  }
+  RELEASE(hipModuleUnload, (HipModule)device->code);
   RELEASE(hipEventDestroy, device->start);
   RELEASE(hipEventDestroy, device->stop);
   free(device);
@@ -115,8 +137,8 @@ static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **
   *device = calloc(1, sizeof **device);
   if (!*device)
     return fail(cx, WF_SYSTEM, "out of memory");
-  (*device)->opener = cx;
-  const WfStatus status = start_device(cx, *device, options->chip);
+  **device = (Device){.opener = cx, .lock = PTHREAD_MUTEX_INITIALIZER};
+  const WfStatus status = start_device(cx, *device, options);
   if (status != WF_OK)
     close_device(*device);
   return status;
@@ -133,24 +155,51 @@ static bool is_whole_code_object(Bytes image) {
          (size_t)header.e_shnum * header.e_shentsize <= image.size - header.e_shoff;
 }
 
-static WfStatus load(Context *cx, Device *device, Bytes code_object) {
+static WfStatus load_module(Context *cx, Device *device, Bytes code_object, LoadedCode **code) {
   if (!is_whole_code_object(code_object))
     return fail(cx, WF_INVALID, "this is not a whole AMDGPU code object");
-  RELEASE(hipModuleUnload, device->module);
-  device->module = NULL;
-  CALL_OR(WF_INVALID, hipModuleLoadData, &device->module, code_object.data);
+  HipModule module;
+  CALL_OR(WF_INVALID, hipModuleLoadData, &module, code_object.data);
+  *code = (LoadedCode *)module;
   return WF_OK;
+}
+
+static WfStatus unload_module(Context *cx, Device *device, LoadedCode *code) {
+  CALL(hipModuleUnload, (HipModule)code);
+  return WF_OK;
+}
+
+static WfStatus load(Context *cx, Device *device, Bytes code_object) {
+  RELEASE(hipModuleUnload, (HipModule)device->code);
+  device->code = NULL;
+  return load_module(cx, device, code_object, &device->code);
 }
 
 static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, size_t size,
                                 DeviceAddress *address) {
-  if (device->allocation_count == MAX_TENSORS)
-    return fail(cx, WF_INVALID, "a device holds at most %d tensors", MAX_TENSORS);
   HipMemory memory = {0};
-  if (check(cx, device, WF_SYSTEM, "hipMalloc", device->hipMalloc(&memory.pointer, size)) != WF_OK)
+  if (check(cx, device, WF_SYSTEM, "hipMalloc",
+            device->hipMalloc(&memory.pointer, size ? size : 1)) != WF_OK)
     return locate_failure(cx, "tensor '%s'", name);
-  device->allocations[device->allocation_count++] = memory.pointer;
+  pthread_mutex_lock(&device->lock);
+  const bool noted = tsearch(memory.pointer, &device->allocations, compare_addresses);
+  pthread_mutex_unlock(&device->lock);
+  if (!noted) {
+    RELEASE(hipFree, memory.pointer);
+    return fail(cx, WF_SYSTEM, "out of memory");
+  }
   *address = memory.address;
+  return WF_OK;
+}
+
+static WfStatus release(Context *cx, Device *device, DeviceAddress address) {
+  const HipMemory memory = {.address = address};
+  pthread_mutex_lock(&device->lock);
+  const bool known = tdelete(memory.pointer, &device->allocations, compare_addresses);
+  pthread_mutex_unlock(&device->lock);
+  if (!known)
+    return fail(cx, WF_INVALID, "cannot free %p: it was not allocated here", memory.pointer);
+  CALL(hipFree, memory.pointer);
   return WF_OK;
 }
 
@@ -165,20 +214,31 @@ static WfStatus download(Context *cx, Device *device, void *to, DeviceAddress fr
   return WF_OK;
 }
 
-static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
+static WfStatus enqueue(Context *cx, Device *device, LoadedCode *code, const Launch *launch,
+                        Bytes kernarg, void *stream) {
   /* A kernel may declare arguments after the last that the launch gives. */
   _Alignas(max_align_t) char arguments[MAX_KERNARG_BYTES] = {0};
   memcpy(arguments, kernarg.data, kernarg.size);
   void *extra[] = {HIP_ARGUMENTS, arguments, HIP_ARGUMENT_BYTES, &kernarg.size, HIP_LIST_END};
   const uint32_t *grid = launch->grid, *block = launch->block;
   HipFunction function;
-  float milliseconds;
   if (check(cx, device, WF_INVALID, "hipModuleGetFunction",
-            device->hipModuleGetFunction(&function, device->module, launch->kernel)) != WF_OK)
+            device->hipModuleGetFunction(&function, (HipModule)code, launch->kernel)) != WF_OK)
     return locate_failure(cx, "kernel '%.200s'", launch->kernel);
-  CALL(hipEventRecord, device->start, NULL);
   CALL(hipModuleLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-       launch->dynamic_lds_bytes, NULL, NULL, extra);
+       launch->dynamic_lds_bytes, stream, NULL, extra);
+  return WF_OK;
+}
+
+static WfStatus wait_for_stream(Context *cx, Device *device, void *stream) {
+  CALL_OR(WF_FAULT, hipStreamSynchronize, stream);
+  return WF_OK;
+}
+
+static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
+  float milliseconds;
+  CALL(hipEventRecord, device->start, NULL);
+  TRY(enqueue(cx, device, device->code, launch, kernarg, NULL));
   CALL(hipEventRecord, device->stop, NULL);
   CALL_OR(WF_FAULT, hipEventSynchronize, device->stop);
   CALL(hipEventElapsedTime, &milliseconds, device->start, device->stop);
@@ -186,6 +246,7 @@ static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch,
   return WF_OK;
 }
 
+static const char *chip_name(const Device *device) { return device->chip.text; }
 static double measured_milliseconds(const Device *device) { return device->milliseconds; }
 
 const Backend hip_backend = {
@@ -197,5 +258,11 @@ const Backend hip_backend = {
     .upload = upload,
     .download = download,
     .launch = launch_kernel,
+    .chip = chip_name,
+    .load_module = load_module,
+    .unload_module = unload_module,
+    .release = release,
+    .enqueue = enqueue,
+    .wait = wait_for_stream,
     .measured_milliseconds = measured_milliseconds,
 };

@@ -24,6 +24,7 @@ enum { HIP_NAME_BYTES = 256, HIP_PROPERTY_BYTES = 4096 };
   X(HipError, hipInit, (unsigned flags))                                                           \
   X(HipError, hipGetDeviceCount, (int *count))                                                     \
   X(HipError, hipGetDeviceProperties, (HipProperties * properties, int device))                    \
+  X(HipError, hipGetDevice, (int *device))                                                         \
   X(HipError, hipSetDevice, (int device))                                                          \
   X(HipError, hipMalloc, (void **memory, size_t size))                                             \
   X(HipError, hipFree, (void *memory))                                                             \
@@ -36,6 +37,7 @@ enum { HIP_NAME_BYTES = 256, HIP_PROPERTY_BYTES = 4096 };
     (HipFunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,    \
      unsigned block_y, unsigned block_z, unsigned lds_bytes, HipStream stream, void **parameters,  \
      void **extra))                                                                                \
+  X(HipError, hipStreamSynchronize, (HipStream stream))                                            \
   X(HipError, hipEventCreate, (HipEvent * event))                                                  \
   X(HipError, hipEventDestroy, (HipEvent event))                                                   \
   X(HipError, hipEventRecord, (HipEvent event, HipStream stream))                                  \

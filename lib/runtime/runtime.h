@@ -31,6 +31,9 @@ WfStatus place_plan(Context *cx, const Runtime *runtime, Bytes code_object, cons
 WfStatus launch_plan(Context *cx, const Runtime *runtime, const Plan *plan,
                      const DeviceAddress *addresses);
 
+Bytes pack_arguments(const Launch *launch, const DeviceAddress *addresses,
+                     char kernarg[MAX_KERNARG_BYTES]);
+
 typedef struct {
   ChipFigures chip;
   LaunchProfile launches[MAX_LAUNCHES];

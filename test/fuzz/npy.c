@@ -4,8 +4,8 @@
 #include "support/npy.h"
 
 static const Tensor tensors[] = {
-    {"scalar", DTYPE_I8, ROLE_IN, 1, {1}},       {"row", DTYPE_I32, ROLE_IN, 1, {4}},
-    {"matrix", DTYPE_BF16, ROLE_IN, 2, {2, 3}},  {"packed", DTYPE_F4E2M1FN, ROLE_IN, 3, {3, 1, 2}},
+    {"scalar", DTYPE_I8, ROLE_IN, 1, {1}},        {"row", DTYPE_I32, ROLE_IN, 1, {4}},
+    {"matrix", DTYPE_BF16, ROLE_IN, 2, {2, 3}},   {"packed", DTYPE_F4E2M1FN, ROLE_IN, 3, {3, 1, 2}},
     {"scales", DTYPE_F8E8M0FNU, ROLE_IN, 1, {4}}, {"tile", DTYPE_F16, ROLE_IN, 2, {16, 16}},
 };
 

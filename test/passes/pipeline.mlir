@@ -3,7 +3,8 @@
 // RUN: FileCheck %s < %t.mlir
 // RUN: mlir-opt %t.mlir --convert-elementwise-to-linalg \
 // RUN:   --one-shot-bufferize='bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map' \
-// RUN:   --convert-linalg-to-loops --convert-scf-to-cf --gpu-to-llvm --reconcile-unrealized-casts \
+// RUN:   --buffer-deallocation-pipeline --convert-linalg-to-loops --convert-scf-to-cf --gpu-to-llvm \
+// RUN:   --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir | FileCheck %s --check-prefix=LLVM
 
 // RUN: wavefuse-run %t.mlir | FileCheck %s --check-prefix=ALL
@@ -23,9 +24,9 @@
 !t = tensor<2x40x16xf16>
 
 // CHECK-LABEL: func.func @two_layers
-// CHECK: gpu.launch_func {{.*}} @two_layers_module::@two_layers blocks
+// CHECK: llvm.call @two_layers_launch
 // CHECK: arith.addf
-// CHECK: gpu.launch_func {{.*}} @two_layers_1_module::@two_layers_1 blocks
+// CHECK: llvm.call @two_layers_1_launch
 func.func @two_layers(%x: !t) -> !t {
   %0 = "wavefuse.attention"(%x, %x, %x) {transK, wavefuse.harness = {pv}} : (!t, !t, !t) -> !t
   %1 = arith.addf %0, %x : !t
@@ -39,14 +40,19 @@ func.func @"odd name; \22quoted\22"(%x: !t) -> !t {
   return %0 : !t
 }
 
+// CHECK: gpu.launch_func {{.*}} @two_layers_module::@two_layers blocks
 // CHECK: gpu.binary @two_layers_module
+// CHECK: gpu.launch_func {{.*}} @two_layers_1_module::@two_layers_1 blocks
 // CHECK: gpu.binary @two_layers_1_module
 // CHECK: gpu.binary @odd_name___quoted__module
 
 // LLVM: define {{.*}} @two_layers(
-// LLVM: call {{.*}} @mgpuMemAlloc
-// LLVM: call void @mgpuLaunchKernel
+// LLVM: call void @two_layers_launch
 // LLVM: fadd half
+// LLVM: call void @two_layers_1_launch
+// LLVM: call void @free
+// LLVM: define internal void @two_layers_launch
+// LLVM: call {{.*}} @mgpuMemAlloc
 // LLVM: call void @mgpuLaunchKernel
 
 // ALL-COUNT-3: [1 1 1]

@@ -1,6 +1,8 @@
 /* The MessagePack note: {"amdhsa.kernels": [{".name": ..., ".args": [...], ...}]}. */
 #include "emulator/decode/decode.h"
 
+#include "support/message_pack.h"
+
 #include <msgpack.h>
 #include <string.h>
 
@@ -53,47 +55,6 @@ static void read_kernel(msgpack_object entry, Kernel *kernel) {
         kernel->hidden[kind].offset = count_member(arguments.ptr[i], ".offset");
         kernel->hidden[kind].bytes = count_member(arguments.ptr[i], ".size");
       }
-}
-
-/* What follows a tag from 0xc0 up: a length of some bytes, and then fixed bytes. Each unit of the
- * length is one more byte, or some values. */
-typedef struct {
-  uint8_t length_bytes, fixed_bytes, values_per_unit;
-} Format;
-
-static const Format formats[32] = {
-    [0x04] = {1}, {2},       {4},                     /* binary */
-    {1, 1},       {2, 1},    {4, 1},                  /* extensions */
-    {0, 4},       {0, 8},                             /* floats */
-    {0, 1},       {0, 2},    {0, 4}, {0, 8},          /* unsigned */
-    {0, 1},       {0, 2},    {0, 4}, {0, 8},          /* signed */
-    {0, 2},       {0, 3},    {0, 5}, {0, 9}, {0, 17}, /* extensions of fixed size */
-    {1},          {2},       {4},                     /* strings */
-    {2, 0, 1},    {4, 0, 1},                          /* arrays */
-    {2, 0, 2},    {4, 0, 2},                          /* maps */
-};
-
-/* msgpack allocates all that an array or map announces before it reads a member, so a damaged
- * count could ask for gigabytes. */
-static bool holds_what_it_announces(Bytes note) {
-  const uint8_t *bytes = (const uint8_t *)note.data;
-  uint64_t at = 0;
-  for (uint64_t values = 1; values; values--) {
-    if (at + values > note.size)
-      return false;
-    const uint8_t tag = bytes[at++];
-    if (tag < 0x80 || tag >= 0xe0)
-      continue;
-    const bool is_short = tag < 0xc0; /* its length is in the tag */
-    const Format format =
-        is_short ? (Format){.values_per_unit = tag < 0x90 ? 2 : tag < 0xa0} : formats[tag - 0xc0];
-    uint64_t length = is_short ? tag % (format.values_per_unit ? 16 : 32) : 0;
-    for (int32_t i = 0; i < format.length_bytes && at < note.size; i++)
-      length = length << 8 | bytes[at++];
-    at += format.fixed_bytes + (format.values_per_unit ? 0 : length);
-    values += format.values_per_unit * length;
-  }
-  return at <= note.size;
 }
 
 WfStatus read_metadata(Context *cx, Bytes note, CodeObject *object) {

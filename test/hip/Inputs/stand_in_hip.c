@@ -3,6 +3,7 @@
  *   STAND_IN_FAILING_CALL=N       makes the Nth call fail, and says so
  *   STAND_IN_HANGS=1              no launch ever ends
  *   STAND_IN_SLOWS=1              launch N takes N * N quarters of a millisecond, not one
+ *   STAND_IN_STREAM=N             every launch must be on this stream, not the null one
  * At exit it reports what was not released. */
 #include "runtime/hip_api.h"
 #include "runtime/runtime.h"
@@ -23,11 +24,15 @@ struct ihipEvent_t {
   int32_t launches_before;
 };
 
+struct ihipModuleSymbol_t {
+  LoadedCode *code;
+  Launch launch;
+};
+
 static Context cx;
 static Runtime emulator;
-static Launch launch;
 static int64_t calls;
-static int32_t launches, handles;
+static int32_t launches, handles, current_gpu;
 static bool faulted;
 
 static HipError error_of(WfStatus status) { return status == WF_OK ? SUCCESS : FAILURE; }
@@ -90,10 +95,21 @@ HipError hipGetDeviceProperties(HipProperties *properties, int device) {
   return SUCCESS;
 }
 
+static HipError use_gpu(int device) {
+  const Line chip = chip_name(current_gpu = device);
+  return emulator.device
+             ? SUCCESS
+             : error_of(open_runtime(&cx, DEVICE_EMULATOR, &(DeviceOptions){chip.text}, &emulator));
+}
+
+HipError hipGetDevice(int *device) {
+  MAY_FAIL();
+  return use_gpu(*device = current_gpu);
+}
+
 HipError hipSetDevice(int device) {
   MAY_FAIL();
-  const Line chip = chip_name(device);
-  return error_of(open_runtime(&cx, DEVICE_EMULATOR, &(DeviceOptions){chip.text}, &emulator));
+  return use_gpu(device);
 }
 
 HipError hipMalloc(void **memory, size_t size) {
@@ -106,14 +122,21 @@ HipError hipMalloc(void **memory, size_t size) {
   return SUCCESS;
 }
 
-static HipError release(const char *name, const void *handle) {
+static HipError release(const char *name, WfStatus status) {
   handles--;
-  return is_failing_call(name) || !handle ? FAILURE : SUCCESS;
+  return is_failing_call(name) ? FAILURE : error_of(status);
 }
 
-HipError hipFree(void *memory) { return release(__func__, memory); }
-HipError hipModuleUnload(HipModule module) { return release(__func__, module); }
-HipError hipEventDestroy(HipEvent event) { return release(__func__, event); }
+HipError hipFree(void *memory) {
+  return release(__func__, emulator.backend->release(&cx, emulator.device, (uintptr_t)memory));
+}
+
+HipError hipModuleUnload(HipModule module) {
+  return release(__func__,
+                 emulator.backend->unload_module(&cx, emulator.device, (LoadedCode *)module));
+}
+
+HipError hipEventDestroy(HipEvent event) { return release(__func__, event ? WF_OK : WF_INVALID); }
 
 HipError hipMemcpyHtoD(void *to, void *from, size_t size) {
   MAY_FAIL();
@@ -130,18 +153,32 @@ HipError hipModuleLoadData(HipModule *module, const void *image) {
   Elf64_Ehdr header;
   memcpy(&header, image, sizeof header);
   const Bytes file = {image, header.e_shoff + (size_t)header.e_shnum * header.e_shentsize};
-  if (emulator.backend->load(&cx, emulator.device, file) != WF_OK)
+  LoadedCode *code;
+  if (emulator.backend->load_module(&cx, emulator.device, file, &code) != WF_OK)
     return FAILURE;
-  *module = (HipModule)&emulator;
+  *module = (HipModule)code;
   handles++;
   return SUCCESS;
 }
 
 HipError hipModuleGetFunction(HipFunction *function, HipModule module, const char *name) {
   MAY_FAIL();
-  snprintf(launch.kernel, sizeof launch.kernel, "%s", name);
-  *function = (HipFunction)&launch;
+  static struct ihipModuleSymbol_t latest;
+  latest.code = (LoadedCode *)module;
+  snprintf(latest.launch.kernel, sizeof latest.launch.kernel, "%s", name);
+  *function = &latest;
   return module ? SUCCESS : FAILURE;
+}
+
+static bool is_expected(HipStream stream) {
+  const char *text = getenv("STAND_IN_STREAM");
+  int64_t expected = 0;
+  return (!text || parse_integer(text, &expected)) && (intptr_t)stream == expected;
+}
+
+HipError hipStreamSynchronize(HipStream stream) {
+  MAY_FAIL();
+  return faulted || !is_expected(stream) ? FAILURE : SUCCESS;
 }
 
 HipError hipModuleLaunchKernel(HipFunction function, unsigned grid_x, unsigned grid_y,
@@ -149,15 +186,17 @@ HipError hipModuleLaunchKernel(HipFunction function, unsigned grid_x, unsigned g
                                unsigned block_z, unsigned lds_bytes, HipStream stream,
                                void **parameters, void **extra) {
   MAY_FAIL();
-  if (!function || stream || parameters || extra[0] != HIP_ARGUMENTS ||
+  if (!function || !is_expected(stream) || parameters || extra[0] != HIP_ARGUMENTS ||
       extra[2] != HIP_ARGUMENT_BYTES || extra[4] != HIP_LIST_END)
     return FAILURE;
-  memcpy(launch.grid, (uint32_t[]){grid_x, grid_y, grid_z}, sizeof launch.grid);
-  memcpy(launch.block, (uint32_t[]){block_x, block_y, block_z}, sizeof launch.block);
-  launch.dynamic_lds_bytes = lds_bytes;
+  Launch *launch = &function->launch;
+  memcpy(launch->grid, (uint32_t[]){grid_x, grid_y, grid_z}, sizeof launch->grid);
+  memcpy(launch->block, (uint32_t[]){block_x, block_y, block_z}, sizeof launch->block);
+  launch->dynamic_lds_bytes = lds_bytes;
   const Bytes kernarg = {extra[1], *(const size_t *)extra[3]};
   /* As on a GPU, a fault shows only when the host waits. */
-  faulted = emulator.backend->launch(&cx, emulator.device, &launch, kernarg) != WF_OK;
+  faulted |= emulator.backend->enqueue(&cx, emulator.device, function->code, launch, kernarg,
+                                       NULL) != WF_OK;
   launches++;
   return SUCCESS;
 }
