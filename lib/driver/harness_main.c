@@ -99,7 +99,8 @@ static WfStatus add_value(Context *cx, Value value, Role role, Line name, Tensor
   if (is_plain)
     mlirTypePrint(mlirShapedTypeGetElementType(type), append_to_line, &element);
   if (!is_plain || find_dtype(element.text) == DTYPE_NONE)
-    return fail(cx, WF_UNSUPPORTED, "%s is not a static tensor of one of our element types", name.text);
+    return fail(cx, WF_UNSUPPORTED, "%s is not a static tensor of one of our element types",
+                name.text);
   int64_t shape[MAX_RANK];
   const int32_t rank = (int32_t)mlirShapedTypeGetRank(type);
   for (int32_t i = 0; i < rank; i++)
@@ -118,7 +119,8 @@ static WfStatus read_signature(Context *cx, MlirOperation function, Tensors *ten
   for (int32_t i = 0; i < inputs; i++)
     TRY(add_value(cx, mlirBlockGetArgument(entry, i), ROLE_IN, format_line("arg%d", i), tensors));
   for (int32_t i = 0; i < count - inputs; i++)
-    TRY(add_value(cx, mlirOperationGetOperand(end, i), ROLE_OUT, format_line("result%d", i), tensors));
+    TRY(add_value(cx, mlirOperationGetOperand(end, i), ROLE_OUT, format_line("result%d", i),
+                  tensors));
   return WF_OK;
 }
 

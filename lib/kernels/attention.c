@@ -96,7 +96,7 @@ static void plan_attention(const Job *job, const char *name, Plan *plan) {
   const Tiling t = fitting_tiling(job);
   Launch *launch = plan_two_products(job, &t, name, plan);
   pass_tensor(plan, launch, t.splits > 1 ? PARTIAL_SOFTMAX : "lse");
-  pass_real(launch, (float)job->problem->attention.softmax_scale);
+  pass_real(launch, "softmax_scale", (float)job->problem->attention.softmax_scale);
   static const char *const optional[] = {"current_seq_len", "prefix_offset", "scale", "bias",
                                          "quant_bias",      "quant_scale"};
   for (int32_t i = 0; i < COUNT_OF(optional); i++)

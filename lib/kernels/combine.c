@@ -68,8 +68,10 @@ void plan_combine(const Job *job, const Combine *c, Plan *plan) {
     return;
   pass_tensor(plan, launch, PARTIAL_SOFTMAX);
   pass_tensor(plan, launch, "lse");
-  pass_real(launch,
-            scores_are_adjusted(job->problem) ? 1 : (float)job->problem->attention.softmax_scale);
+  if (scores_are_adjusted(job->problem))
+    pass_real(launch, NULL, 1);
+  else
+    pass_real(launch, "softmax_scale", (float)job->problem->attention.softmax_scale);
 }
 
 static Value element_address(Kernel *k, const char *name, Value row, int64_t row_length,

@@ -1,7 +1,7 @@
 /* Reads and writes the launch description. Unknown fields are left for later releases. */
 #include "plan/plan.h"
 
-#include "support/text.h"
+#include "support/settings.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -33,11 +33,6 @@ static WfStatus read_name(Context *cx, const char *text, const char *name, char 
   return WF_OK;
 }
 
-static const char *string_at(const json_t *object, const char *key) {
-  const char *text = json_string_value(json_object_get(object, key));
-  return text ? text : "";
-}
-
 static WfStatus read_list(Context *cx, const json_t *object, const char *key, size_t minimum,
                           size_t maximum, const json_t **list) {
   *list = json_object_get(object, key);
@@ -50,7 +45,7 @@ static WfStatus read_list(Context *cx, const json_t *object, const char *key, si
 
 static WfStatus read_packing(Context *cx, const json_t *json, Tensor *tensor) {
   int64_t axis;
-  TRY(read_name(cx, string_at(json, "offsets"), "offsets", tensor->offsets,
+  TRY(read_name(cx, string_member(json, "offsets"), "offsets", tensor->offsets,
                 sizeof tensor->offsets));
   TRY(read_integer(cx, json_object_get(json, "axis"), "axis", 0, tensor->rank - 1, &axis));
   tensor->packed_axis = (int32_t)axis;
@@ -69,13 +64,13 @@ static WfStatus check_offsets(Context *cx, const Tensors *tensors, const Tensor 
 
 static WfStatus read_tensor(Context *cx, const char *name, const json_t *json, Tensor *tensor) {
   TRY(read_name(cx, name, "its name", tensor->name, sizeof tensor->name));
-  tensor->dtype = find_dtype(string_at(json, "dtype"));
+  tensor->dtype = find_dtype(string_member(json, "dtype"));
   if (tensor->dtype == DTYPE_NONE)
-    return fail(cx, WF_INVALID, "unknown dtype '%s'", string_at(json, "dtype"));
-  while (!same_text(string_at(json, "role"), role_names[tensor->role]))
+    return fail(cx, WF_INVALID, "unknown dtype '%s'", string_member(json, "dtype"));
+  while (!same_text(string_member(json, "role"), role_names[tensor->role]))
     if (++tensor->role == ROLE_COUNT)
       return fail(cx, WF_INVALID, "role: got '%s', want in, out or scratch",
-                  string_at(json, "role"));
+                  string_member(json, "role"));
   const json_t *shape;
   TRY(read_list(cx, json, "shape", 0, MAX_RANK, &shape));
   tensor->rank = (int32_t)json_array_size(shape);
@@ -100,12 +95,14 @@ static WfStatus read_argument(Context *cx, const json_t *json, const Tensors *te
   TRY(read_integer(cx, json_object_get(json, "offset"), "offset", 0,
                    MAX_KERNARG_BYTES - argument_bytes(argument->kind), &offset));
   argument->offset = (int32_t)offset;
+  if (argument->kind == ARGUMENT_F32 && json_object_get(json, "name"))
+    TRY(read_name(cx, string_member(json, "name"), "name", argument->name, sizeof argument->name));
   const json_t *value = json_object_get(json, argument_keys[argument->kind]);
   switch (argument->kind) {
   case ARGUMENT_TENSOR:
-    argument->tensor = find_tensor(tensors, string_at(json, "tensor"));
+    argument->tensor = find_tensor(tensors, string_member(json, "tensor"));
     if (argument->tensor < 0)
-      return fail(cx, WF_INVALID, "there is no tensor '%s'", string_at(json, "tensor"));
+      return fail(cx, WF_INVALID, "there is no tensor '%s'", string_member(json, "tensor"));
     return WF_OK;
   case ARGUMENT_I32:
     return read_integer(cx, value, "i32", INT32_MIN, UINT32_MAX, &argument->integer);
@@ -145,7 +142,8 @@ static bool overlap(const Argument *x, const Argument *y) {
 
 static WfStatus read_launch(Context *cx, const json_t *json, const Tensors *tensors,
                             Launch *launch) {
-  TRY(read_name(cx, string_at(json, "kernel"), "kernel", launch->kernel, sizeof launch->kernel));
+  TRY(read_name(cx, string_member(json, "kernel"), "kernel", launch->kernel,
+                sizeof launch->kernel));
   TRY(read_extent(cx, json, "grid", INT32_MAX, launch->grid));
   TRY(read_extent(cx, json, "block", MAX_BLOCK_THREADS, launch->block));
   int64_t lds_bytes = 0;
@@ -166,8 +164,8 @@ static WfStatus read_launch(Context *cx, const json_t *json, const Tensors *tens
 }
 
 static WfStatus read_plan(Context *cx, const json_t *json, Plan *plan) {
-  TRY(read_name(cx, string_at(json, "arch"), "arch", plan->arch, sizeof plan->arch));
-  plan->relaxed_hazards = same_text(string_at(json, "hazards"), "relaxed");
+  TRY(read_name(cx, string_member(json, "arch"), "arch", plan->arch, sizeof plan->arch));
+  plan->relaxed_hazards = same_text(string_member(json, "hazards"), "relaxed");
   if (json_object_get(json, "hazards") && !plan->relaxed_hazards)
     return fail(cx, WF_INVALID, "hazards must be \"relaxed\" or absent");
   json_t *tensors = json_object_get(json, "tensors"), *tensor;
@@ -217,7 +215,8 @@ static json_t *argument_json(const Argument *argument, const Tensors *tensors) {
                       ? json_string(tensors->items[argument->tensor].name)
                   : argument->kind == ARGUMENT_F32 ? json_real(argument->real)
                                                    : json_integer(argument->integer);
-  return json_pack("{si so}", "offset", argument->offset, argument_keys[argument->kind], value);
+  return json_pack("{si so ss*}", "offset", argument->offset, argument_keys[argument->kind], value,
+                   "name", *argument->name ? argument->name : NULL);
 }
 
 static json_t *launch_json(const Launch *launch, const Tensors *tensors) {

@@ -27,6 +27,8 @@ void pass_tensor(const Plan *plan, Launch *launch, const char *name) {
     pass(launch, (Argument){ARGUMENT_TENSOR, .tensor = tensor});
 }
 
-void pass_real(Launch *launch, float value) {
-  pass(launch, (Argument){ARGUMENT_F32, .real = value});
+void pass_real(Launch *launch, const char *name, float value) {
+  Argument argument = {ARGUMENT_F32, .real = value};
+  snprintf(argument.name, sizeof argument.name, "%s", name ? name : "");
+  pass(launch, argument);
 }

@@ -9,6 +9,7 @@ enum {
   MAX_ARGUMENTS = 128,
   MAX_KERNARG_BYTES = 4096,
   KERNEL_NAME_BYTES = 1024,
+  ARGUMENT_NAME_BYTES = 32,
   ARCH_NAME_BYTES = 128,
 };
 
@@ -22,6 +23,7 @@ typedef struct {
     int64_t integer;
     float real;
   };
+  char name[ARGUMENT_NAME_BYTES]; /* of the problem's field that it holds; empty for a constant */
 } Argument;
 
 typedef struct {
@@ -51,7 +53,7 @@ Launch *add_launch(Plan *plan, const char *name, const char *suffix, int64_t wor
 
 /* Each appends an argument at its natural alignment. A tensor that the plan lacks is left out. */
 void pass_tensor(const Plan *plan, Launch *launch, const char *name);
-void pass_real(Launch *launch, float value);
+void pass_real(Launch *launch, const char *name, float value); /* `name` may be null */
 
 /* The launch description: a plan as JSON. */
 WfStatus parse_plan(Context *cx, Bytes json, Plan *plan);

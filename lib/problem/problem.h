@@ -32,6 +32,7 @@ enum {
   SHORTHAND = 1 << 5,  /* another way to set other fields */
   KEY_SWITCH = 1 << 6, /* in a key it has no value */
   IN_KEY_IF_SWITCHED = 1 << 7,
+  RUN_TIME = 1 << 8, /* given at launch, as a tensor or a named argument: no code depends on it */
 };
 
 /* Of attention's scale, bias and output. */
