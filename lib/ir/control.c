@@ -75,6 +75,12 @@ void end_if(Builder *b, const Scope *scope) {
   enter_block(b, scope->after, scope->variables);
 }
 
+void return_if(Builder *b, Value condition) {
+  const Scope scope = begin_if(b, condition, RARELY, NULL);
+  emit(b, "llvm.return", NO_TYPE, NO_VALUES);
+  enter_block(b, scope.after, scope.variables);
+}
+
 Scope begin_loop(Builder *b, Value enter, const Variables *variables) {
   const Scope scope = {variables, block_taking(b, variables), block_taking(b, variables)};
   branch(b, &scope, enter, OFTEN);

@@ -27,6 +27,8 @@ typedef enum { OFTEN, RARELY } Frequency;
 Scope begin_if(Builder *b, Value condition, Frequency frequency, const Variables *variables);
 void end_if(Builder *b, const Scope *scope);
 
+void return_if(Builder *b, Value condition);
+
 /* if (enter) do { ... } while (again); */
 Scope begin_loop(Builder *b, Value enter, const Variables *variables);
 void end_loop(Builder *b, const Scope *scope, Value again);

@@ -191,6 +191,10 @@ Value load(Builder *b, Value pointer, Type type, int32_t alignment) {
                     mlirIntegerAttrGet(b->i64, alignment));
 }
 
+Value load_constant(Builder *b, Value pointer) {
+  return emit_with(b, "llvm.load", b->i32, VALUES(pointer), "{alignment = 4, invariant}");
+}
+
 void store(Builder *b, Value pointer, Value x, int32_t alignment) {
   emit_named(b, "llvm.store", NO_TYPE, VALUES(x, pointer), "alignment",
              mlirIntegerAttrGet(b->i64, alignment));

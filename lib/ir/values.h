@@ -89,6 +89,8 @@ Value concatenate(Builder *b, Values vectors);
 Value advance(Builder *b, Value pointer, Value bytes);
 Value advance_by(Builder *b, Value pointer, int64_t bytes);
 Value load(Builder *b, Value pointer, Type type, int32_t alignment);
+/* Of a word that nothing writes while the kernel runs, so that a scalar load may fetch it. */
+Value load_constant(Builder *b, Value pointer);
 void store(Builder *b, Value pointer, Value x, int32_t alignment);
 
 #endif

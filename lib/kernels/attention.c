@@ -7,11 +7,15 @@
 #include "kernels/scores.h"
 #include "kernels/softmax.h"
 #include "kernels/two_products.h"
+#include "tile/order.h"
+#include "tile/pages.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
-  MAX_HEAD_DIM = 512,
+  MAX_DIM_QK = 576,
+  MAX_DIM_V = 512,
   MAX_LENGTH = 1 << 24,
   MAX_PARTS = 1 << 16,
   MAX_ROWS_LOG2 = 30,
@@ -19,18 +23,35 @@ enum {
   KEY_ALIGNMENT = 16,         /* of the first key, if some tensor has its keys side by side */
 };
 
+static bool keys_side_by_side(const Attention *a) {
+  return !heads_in_rows(a) && (!a->trans_k || a->trans_v);
+}
+
 static WfStatus check_limits(Context *cx, const Problem *problem) {
   const Attention *a = &problem->attention;
-  if (max_i32(a->dim_qk, a->dim_v) > MAX_HEAD_DIM)
-    return fail(cx, WF_UNSUPPORTED, "head dimension %d is over the limit of %d",
-                max_i32(a->dim_qk, a->dim_v), MAX_HEAD_DIM);
+  if (a->dim_qk > MAX_DIM_QK)
+    return fail(cx, WF_UNSUPPORTED, "head dimension %d is over the limit of %d", a->dim_qk,
+                MAX_DIM_QK);
+  if (a->dim_v > MAX_DIM_V)
+    return fail(cx, WF_UNSUPPORTED, "head dimension %d is over the limit of %d for V", a->dim_v,
+                MAX_DIM_V);
   if (max_i32(a->seq_q, a->seq_k) > MAX_LENGTH)
     return fail(cx, WF_UNSUPPORTED, "sequence length %d is over the limit of %d",
                 max_i32(a->seq_q, a->seq_k), MAX_LENGTH);
   const int32_t strided_keys = MAX_STRIDE_BYTES / dtype_bytes(value_type(problem));
-  if ((!a->trans_k || a->trans_v) && a->seq_k > strided_keys)
+  if (keys_side_by_side(a) && a->seq_k > strided_keys)
     return fail(cx, WF_UNSUPPORTED, "seq_len_k %d is over the limit of %d %s", a->seq_k,
                 strided_keys, a->trans_k ? "with transV" : "without transK");
+  const int64_t token_bytes =
+      (int64_t)a->heads_kv * max_i32(a->dim_qk, a->dim_v) * dtype_bytes(v_type(problem));
+  if (heads_in_rows(a) && token_bytes > MAX_STRIDE_BYTES)
+    return fail(cx, WF_UNSUPPORTED,
+                "a token's %" PRId64 " bytes of K or V are over the limit of %d", token_bytes,
+                MAX_STRIDE_BYTES);
+  if ((int64_t)a->pages * a->page_size > INT32_MAX ||
+      (a->varlen && (int64_t)problem->batch * max_i32(a->seq_q, a->seq_k) > INT32_MAX))
+    return fail(cx, WF_UNSUPPORTED,
+                "a pool, or a packed batch at its longest, is limited to 2^31 tokens");
   if (a->split_kv > MAX_PARTS)
     return fail(cx, WF_UNSUPPORTED, "split_kv %d is over the limit of %d", a->split_kv, MAX_PARTS);
   const int64_t padded_rows = (int64_t)problem->batch * a->heads_kv * a->split_kv *
@@ -45,27 +66,32 @@ static WfStatus check_limits(Context *cx, const Problem *problem) {
 static TwoProducts attention_sizes(const Job *job) {
   enum { SAMPLES = 16 };
   const Attention *a = &job->problem->attention;
-  const IssueCosts *issue = &job->chip->design->issue;
-  const DType type = job->problem->type;
+  const Design *design = job->chip->design;
   const Band band = attention_band(a);
   const bool has_last = band.has_last || a->with_prefix;
-  const int32_t instructions = SOFTMAX_INSTRUCTIONS + score_instructions(job->problem);
+  const int32_t term_cycles =
+      adjusting_cycles(job->problem, design) + shaping_cycles(job->problem, design);
   TwoProducts sizes = {
       (int64_t)job->problem->batch * a->heads_kv,
-      left_matrix("q", type, a->seq_q, a->dim_qk, a->trans_q),
-      right_matrix("k", type, a->dim_qk, a->seq_k, a->trans_k),
-      right_matrix("v", value_type(job->problem), a->seq_k, a->dim_v, a->trans_v),
+      q_matrix(job->problem),
+      k_matrix(job->problem),
+      v_matrix(job->problem),
       job->problem->trans_out,
       .group = group_size(a),
       .is_softmax = true,
       .keys_per_extra_row = (band.has_first + has_last) * 0.5 / group_size(a),
       .later_rows_longer = has_last,
-      .item_cycles = instructions * issue->vector + issue->transcendental,
-      .item_registers = (score_tensors(a) ? APPLIED_REGISTERS : 0) + 2 * (type == DTYPE_I8),
+      .item_cycles =
+          term_cycles + SOFTMAX_INSTRUCTIONS * design->issue.vector + design->issue.transcendental,
+      .item_registers = (score_tensors(a) ? APPLIED_REGISTERS : 0) +
+                        2 * (job->problem->type == DTYPE_I8) + 3 * a->with_alibi + (a->softcap > 0),
       .item_loads = score_tensors(a),
       .keys_end_anywhere = hides_keys(a) || a->split_kv > 1,
       .parts = a->split_kv,
+      .entries = attention_entries(job->problem),
   };
+  /* Scores that rise toward the diagonal would move the peak in every tile. */
+  sizes.last_keys_first = a->with_alibi && sizes.v.contiguous == OUTER;
   int32_t seen = 0;
   for (int32_t i = 0; i < SAMPLES; i++) {
     const int32_t keys = visible_keys(a, (a->seq_q - 1) * i / (SAMPLES - 1));
@@ -97,8 +123,10 @@ static void plan_attention(const Job *job, const char *name, Plan *plan) {
   Launch *launch = plan_two_products(job, &t, name, plan);
   pass_tensor(plan, launch, t.splits > 1 ? PARTIAL_SOFTMAX : "lse");
   pass_real(launch, "softmax_scale", (float)job->problem->attention.softmax_scale);
-  static const char *const optional[] = {"current_seq_len", "prefix_offset", "scale", "bias",
-                                         "quant_bias",      "quant_scale"};
+  static const char *const optional[] = {
+      "current_seq_len", "prefix_offset", "page_table",   "scale",     "bias",      "quant_bias",
+      "quant_scale",     "sinks",         "alibi_slopes", "q_descale", "k_descale", "v_descale"};
+  pass_offsets(plan, launch);
   for (int32_t i = 0; i < COUNT_OF(optional); i++)
     pass_tensor(plan, launch, optional[i]);
   plan_combine(job, &t.combine, plan);
@@ -106,33 +134,67 @@ static void plan_attention(const Job *job, const char *name, Plan *plan) {
 
 typedef struct {
   Middle middle;
-  ScoreTerms terms; /* with no factor if the scores are not adjusted */
+  ScoreTerms terms;
   WaveMask mask;
   Softmax softmax;
-  Value first_key; /* of the wave, in the first tile */
-  int32_t tile_keys;
+  Value range_start; /* the wave's first key in the first tile of the range */
+  Value first_key;   /* and in the newest tile */
+  Tile shaped;       /* that tile's scores */
 } MaskedSoftmax;
 
-static void adjust(Kernel *k, Middle *middle, Tile *scores, Value tile) {
-  const MaskedSoftmax *self = (MaskedSoftmax *)middle;
-  const Value first_key = scale_add(k->b, tile, self->tile_keys, self->first_key);
-  if (is_present(self->terms.factor))
-    adjust_scores(k, &self->terms, scores, first_key);
-  hide_keys(k, &self->mask, scores, first_key);
+static void adjust(Kernel *k, Middle *middle, Tile *scores, Value first_key) {
+  MaskedSoftmax *self = (MaskedSoftmax *)middle;
+  self->first_key = add(k->b, first_key, self->range_start);
+  if (scores_are_adjusted(self->terms.problem))
+    adjust_scores(k, &self->terms, scores, self->first_key);
+  if (!softcap_shapes(self->terms.problem))
+    hide_keys(k, &self->mask, scores, self->first_key);
 }
 
 static Softmax *softmax_of(Middle *middle) { return &((MaskedSoftmax *)middle)->softmax; }
 
+static void shape(Kernel *k, MaskedSoftmax *self, const Tile *scores) {
+  const Value diagonal = sub(k->b, self->mask.bounds.diagonal, self->first_key);
+  self->shaped = shape_scores(k, &self->terms, scores, &self->mask.positions, diagonal);
+}
+
 static void begin_first(Kernel *k, Middle *middle, const Tile *scores) {
-  begin_first_softmax(k, softmax_of(middle), scores);
+  MaskedSoftmax *self = (MaskedSoftmax *)middle;
+  shape(k, self, scores);
+  if (softcap_shapes(self->terms.problem))
+    hide_keys(k, &self->mask, &self->shaped, self->first_key);
+  begin_first_softmax(k, &self->softmax, &self->shaped);
 }
 
 static void begin(Kernel *k, Middle *middle, const Tile *scores) {
-  begin_softmax(k, softmax_of(middle), scores);
+  MaskedSoftmax *self = (MaskedSoftmax *)middle;
+  shape(k, self, scores);
+  begin_softmax(k, &self->softmax, &self->shaped);
+}
+
+/* The mask must follow a softcap, and cannot branch under a product. So an edge starts again. */
+static void hide_keys_late(Kernel *k, MaskedSoftmax *self) {
+  Softmax *sm = &self->softmax;
+  const Value on_edge = is_on_edge(k->b, &self->mask, self->first_key,
+                                   self->shaped.columns * k->geometry.matrix->size);
+  if (!is_present(on_edge))
+    return;
+  Variables changed = {0};
+  CARRY_CELLS(&changed, &self->shaped);
+  carry(&changed, sm->top.at, sm->top.count);
+  carry(&changed, &sm->passed, 1);
+  const Scope edge = begin_if(k->b, on_edge, RARELY, &changed);
+  hide_keys(k, &self->mask, &self->shaped, self->first_key);
+  restart_softmax(k, sm, &self->shaped);
+  end_if(k->b, &edge);
 }
 
 static void correct(Kernel *k, Middle *middle, const Tile *scores, Tile *out) {
-  correct_softmax(k, softmax_of(middle), scores, out);
+  MaskedSoftmax *self = (MaskedSoftmax *)middle;
+  (void)scores;
+  if (softcap_shapes(self->terms.problem))
+    hide_keys_late(k, self);
+  correct_softmax(k, &self->softmax, &self->shaped, out);
 }
 
 static Operand finish(Kernel *k, Middle *middle) { return finish_softmax(k, softmax_of(middle)); }
@@ -145,11 +207,13 @@ static void store_softmax(Kernel *k, const Tiling *t, const Share *share, const 
   const Value first_tile = equal(k->b, bit_or(k->b, share->first_value, share->key_wave), 0);
   const Scope first = begin_if(k->b, first_tile, OFTEN, NULL);
   if (t->splits > 1) {
-    const RowView view = result_rows(k, t, share, PARTIAL_SOFTMAX, SOFTMAX_COLUMNS);
+    const RowView view = entry_rows(k, &share->entry, QUERIES, PARTIAL_SOFTMAX, &share->wave_rows,
+                                    SOFTMAX_COLUMNS, share_piece(t, share));
     store_rows(k, &view, &sm->peak, PEAK_COLUMN);
     store_rows(k, &view, &sm->total, TOTAL_COLUMN);
   } else {
-    const RowView view = result_rows(k, t, share, "lse", 1);
+    const RowView view =
+        lse_rows(k, &share->entry, "lse", &share->wave_rows, share_piece(t, share));
     Rows lse = {sm->total.count};
     for (int32_t i = 0; i < lse.count; i++)
       lse.at[i] = log_sum_exp(k, &sm->scale, sm->peak.at[i], sm->total.at[i]);
@@ -158,17 +222,40 @@ static void store_softmax(Kernel *k, const Tiling *t, const Share *share, const 
   end_if(k->b, &first);
 }
 
-static void store_results(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
-                          const Softmax *sm, Tile *out) {
+/* They count in the first split of the first part. */
+static void count_sinks(Kernel *k, const Share *share, Softmax *sm, Tile *out) {
+  Builder *b = k->b;
+  const Value first = equal(b, bit_or(b, share->part, share->split), 0), none = real(b, -INFINITY);
+  Rows sinks = member_elements(k, "sinks", &share->wave_rows, share->entry.own_head);
+  for (int32_t i = 0; i < sinks.count; i++)
+    sinks.at[i] = choose(b, first, sinks.at[i], none);
+  add_sinks(k, sm, &sinks, out);
+}
+
+static void scale_output(Kernel *k, const Problem *problem, const Tiling *t, const Share *share,
+                         const Softmax *sm, Tile *out) {
+  if (dtype_is_float8(v_type(problem))) {
+    const char *name = problem->attention.v_from_k ? "k_descale" : "v_descale";
+    const Rows descale = fill_rows(out->rows, tensor_element(k, name, share->head));
+    scale_rows(k, out, &descale);
+  }
   if (t->splits == 1) {
     Rows inverse = {sm->total.count};
     for (int32_t i = 0; i < inverse.count; i++)
       inverse.at[i] = normalizer(k, sm->total.at[i]);
     scale_rows(k, out, &inverse);
   }
-  store_result(k, t, share, out);
-  if (t->splits > 1 || a->return_lse)
-    store_softmax(k, t, share, sm);
+}
+
+/* With no key, a paged feed may have brought anything, and 0 * NaN is NaN. */
+static void clear_if_keyless(Kernel *k, Range keys, Tile *out) {
+  Variables blocks = {0};
+  CARRY_CELLS(&blocks, out);
+  const Scope keyless = begin_if(k->b, less(k->b, keys.count, 1), RARELY, &blocks);
+  const Tile zero = zero_tile(k, 1, 1);
+  for (int32_t i = 0; i < blocks.count; i++)
+    out->at[i] = recomputed(k, zero.at[0]);
+  end_if(k->b, &keyless);
 }
 
 /* -split_kv cuts up the keys of the whole entry, so that a part does not depend on the config. The
@@ -180,10 +267,13 @@ static Range workgroup_keys(Kernel *k, const Attention *a, const Tiling *t, cons
   tile_rows.first = share->first_row;
   const Value zero = int32(b, 0), first = row_position(b, &tile_rows, zero);
   const Value last = row_position(b, &tile_rows, int32(b, t->tile_rows - 1));
-  const bool side_by_side = !a->trans_k || a->trans_v || score_tensors(a);
-  Range keys = keys_seen(k, bounds, first, last, side_by_side ? KEY_ALIGNMENT : 1);
+  const int32_t alignment = keys_side_by_side(a) || score_tensors(a)
+                                ? KEY_ALIGNMENT
+                                : max_i32(page_alignment(a->page_size), 1);
+  Range keys = keys_seen(k, bounds, first, last, alignment);
   if (a->split_kv > 1) {
-    const Range all = keys_seen(k, bounds, zero, int32(b, a->seq_q - 1), SPLIT_KV_BLOCK);
+    const Range all =
+        keys_seen(k, bounds, zero, sub(b, share->entry.length[QUERIES], 1), SPLIT_KV_BLOCK);
     keys = overlap(k, keys, part_of_range(k, all, SPLIT_KV_BLOCK, a->split_kv, share->part));
   }
   if (t->sizes.keys_end_anywhere)
@@ -195,11 +285,12 @@ static void attend(Kernel *k, const Problem *problem, const Tiling *t) {
   Builder *b = k->b;
   const Attention *a = &problem->attention;
   const int32_t tile_keys = t->k.tile[OUTER];
-  MaskedSoftmax middle = {{adjust, begin_first, begin, correct, finish, carry_state},
-                          .tile_keys = tile_keys};
+  MaskedSoftmax middle = {{adjust, begin_first, begin, correct, finish, carry_state}};
   WaveMask *mask = &middle.mask;
   const Share share = find_share(k, t, k->workgroup);
-  mask->bounds = entry_bounds(k, a, quotient(b, share.head, a->heads_kv));
+  if (a->varlen)
+    return_if(b, greater(b, share.first_row, sub(b, share.wave_rows.end, 1)));
+  mask->bounds = entry_bounds(k, a, &share.entry);
   mask->ragged = t->sizes.keys_end_anywhere || a->seq_k % (tile_keys * t->splits) != 0;
   const Range keys = workgroup_keys(k, a, t, &share, &mask->bounds);
   Pipeline pipeline = start_pipeline(k, t, &share, keys);
@@ -208,19 +299,28 @@ static void attend(Kernel *k, const Problem *problem, const Tiling *t) {
   mask->first_position = row_position(b, &share.wave_rows, int32(b, 0));
   mask->last_position = row_position(b, &share.wave_rows, int32(b, share.wave_rows.count - 1));
   mask->positions = lane_positions(k, &share.wave_rows);
-  middle.first_key = add(b, keys.first, share.wave_first_key);
+  middle.range_start = add(b, keys.first, share.wave_first_key);
+  middle.terms = open_score_terms(k, problem, &share.wave_rows, &share.entry);
   const double under_v = product_cycles(t, &t->v), under_k = product_cycles(t, &t->k);
-  const Value scale = scores_are_adjusted(problem) ? real(b, 1) : real_argument(k);
-  middle.softmax = make_softmax(k, scale, lane_scores(t), under_v / (under_v + under_k));
-  if (scores_are_adjusted(problem))
-    middle.terms = open_score_terms(k, problem, &share.wave_rows, share.head);
-  else
-    multiply_by_sign(k, &pipeline.q, scale);
+  Softmax *sm = &middle.softmax;
+  *sm = make_softmax(k, middle.terms.softmax_scale, lane_scores(t), under_v / (under_v + under_k),
+                     shaping_cycles(problem, k->geometry.design));
+  if (!scores_are_adjusted(problem) && !softcap_shapes(problem))
+    multiply_by_sign(k, &pipeline.q, middle.terms.softmax_scale);
 
   Tile out = run_pipeline(k, &pipeline, &middle.middle);
-  gather_softmax(k, &middle.softmax, t->key_waves, &out);
+  gather_softmax(k, sm, t->key_waves, &out);
   add_key_waves(k, t, &out);
-  store_results(k, a, t, &share, &middle.softmax, &out);
+  if (peaks_are_scores(problem) && !scores_are_adjusted(problem))
+    unscale_peaks(k, sm, middle.terms.shift);
+  if (a->with_sinks)
+    count_sinks(k, &share, sm, &out);
+  scale_output(k, problem, t, &share, sm, &out);
+  if (a->page_size && !pipeline.values.shape.direct)
+    clear_if_keyless(k, keys, &out);
+  store_result(k, t, &share, &out);
+  if (t->splits > 1 || a->return_lse)
+    store_softmax(k, t, &share, sm);
 }
 
 static void emit_attention(Builder *b, const Job *job, const Plan *plan) {

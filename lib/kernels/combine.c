@@ -45,15 +45,30 @@ WfStatus check_combine(Context *cx, const Job *job, const Combine *c) {
   return c->splits > 1 ? check_grid(cx, &g, c->rows * stretches(c)) : WF_OK;
 }
 
+/* The rows of one token, if the heads are interleaved. */
+static int64_t token_rows(const Combine *c) {
+  return c->rows / c->entries.count / c->entries.length[QUERIES];
+}
+
+static void add_workspace(const Combine *c, const char *name, DType type, int32_t columns,
+                          Tensors *tensors) {
+  if (!c->entries.packed) {
+    add_matrices(tensors, name, ROLE_SCRATCH, type, c->rows, c->splits, columns, false);
+    return;
+  }
+  add_tensor(tensors, name, ROLE_SCRATCH, type, 4,
+             (int64_t[]){c->rows / token_rows(c), token_rows(c), c->splits, columns});
+  pack_tensor(&tensors->items[tensors->count - 1], 0, "cu_seqlens_q");
+}
+
 void plan_partial_results(const Job *job, const Combine *c, Plan *plan) {
   if (c->splits == 1)
     return;
   const Geometry g = combine_geometry(job);
-  add_matrices(&plan->tensors, partial_or_out(c).text, ROLE_SCRATCH,
-               c->of_softmax ? DTYPE_F32 : sum_type(&g), c->rows, c->splits, c->columns, false);
+  add_workspace(c, partial_or_out(c).text, c->of_softmax ? DTYPE_F32 : sum_type(&g), c->columns,
+                &plan->tensors);
   if (c->of_softmax)
-    add_matrices(&plan->tensors, PARTIAL_SOFTMAX, ROLE_SCRATCH, DTYPE_F32, c->rows, c->splits,
-                 SOFTMAX_COLUMNS, false);
+    add_workspace(c, PARTIAL_SOFTMAX, DTYPE_F32, SOFTMAX_COLUMNS, &plan->tensors);
 }
 
 void plan_combine(const Job *job, const Combine *c, Plan *plan) {
@@ -68,7 +83,8 @@ void plan_combine(const Job *job, const Combine *c, Plan *plan) {
     return;
   pass_tensor(plan, launch, PARTIAL_SOFTMAX);
   pass_tensor(plan, launch, "lse");
-  if (scores_are_adjusted(job->problem))
+  pass_tensor(plan, launch, "cu_seqlens_q");
+  if (peaks_are_scores(job->problem))
     pass_real(launch, NULL, 1);
   else
     pass_real(launch, "softmax_scale", (float)job->problem->attention.softmax_scale);
@@ -163,6 +179,19 @@ static void store_sums(Kernel *k, const Combine *c, Value row, Value column, con
   }
 }
 
+/* The LSE has its heads apart, whatever the output has. */
+static Value lse_index(Kernel *k, const Combine *c, Value row) {
+  Builder *b = k->b;
+  if (!c->entries.interleaved)
+    return widen(b, row);
+  const Value head = widen(b, split_index(b, &row, token_rows(c)));
+  if (c->entries.packed)
+    return add(b, widen(b, row), mul(b, head, widen(b, packed_total(k, &c->entries, QUERIES))));
+  const Value position = widen(b, split_index(b, &row, c->entries.length[QUERIES]));
+  return scale_add(b, scale_add(b, widen(b, row), token_rows(c), head), c->entries.length[QUERIES],
+                   position);
+}
+
 void emit_combine(Builder *b, const Job *job, const Combine *c, const Plan *plan,
                   const Launch **next) {
   if (c->splits == 1)
@@ -172,6 +201,10 @@ void emit_combine(Builder *b, const Job *job, const Combine *c, const Plan *plan
   const int32_t width = lane_width(c), turns = ceil_div(c->splits, lane_groups(&k->geometry));
   Value rest = k->workgroup;
   const Value stretch = split_index(b, &rest, stretches(c)), row = widen(b, rest);
+  if (c->entries.packed) {
+    const Value token = quotient(b, rest, token_rows(c));
+    return_if(b, greater(b, token, sub(b, packed_total(k, &c->entries, QUERIES), 1)));
+  }
   const Value column = mul(b, scale_add(b, stretch, STRETCH_LANES, k->lane_row), width);
   const Value loaded_column = minimum(b, column, c->columns - width);
   Part parts[MAX_TURNS] = {0};
@@ -188,7 +221,8 @@ void emit_combine(Builder *b, const Job *job, const Combine *c, const Plan *plan
   store_sums(k, c, row, column, out);
   if (find_tensor(&plan->tensors, "lse") >= 0) {
     const Scope first = begin_if(b, equal(b, column, 0), OFTEN, NULL);
-    store_values(k, "lse", element_address(k, "lse", row, 1, column), VALUES(lse));
+    store_values(k, "lse", element_address(k, "lse", lse_index(k, c, rest), 1, column),
+                 VALUES(lse));
     end_if(b, &first);
   }
   end_if(b, &storing);

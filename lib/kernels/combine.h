@@ -2,8 +2,8 @@
 #ifndef WAVEFUSE_KERNELS_COMBINE_H
 #define WAVEFUSE_KERNELS_COMBINE_H
 
+#include "kernels/entries.h"
 #include "kernels/kernels.h"
-#include "tile/kernel.h"
 
 /* [rows, splits, columns] of 32-bit sums. A softmax's are not yet divided by the total. */
 #define PARTIAL_PREFIX "partial_"
@@ -19,6 +19,7 @@ typedef struct {
   int32_t transposed_rows; /* of each matrix, if the output is transposed */
   bool of_softmax;
   Activation activation;
+  Entries entries; /* may be left zero if the heads are apart */
 } Combine;
 
 /* These do nothing if there is one split. */

@@ -18,7 +18,7 @@ Band attention_band(const Attention *a) {
 
 bool hides_keys(const Attention *a) {
   const Band band = attention_band(a);
-  return band.has_first || band.has_last || a->with_position || a->with_prefix;
+  return band.has_first || band.has_last || a->with_position || a->with_prefix || a->varlen;
 }
 
 int32_t visible_keys(const Attention *a, int32_t position) {
@@ -35,27 +35,29 @@ static Value tighter(Builder *b, BinaryOp op, Value x, Value y) {
   return !is_present(x) ? y : !is_present(y) ? x : binary(b, op, x, y);
 }
 
-static Value clamped_element(Kernel *k, const char *tensor, Value entry, int32_t least,
-                             int32_t most) {
-  return as_scalar(k, minimum(k->b, maximum(k->b, tensor_element(k, tensor, entry), least), most));
-}
-
-Bounds entry_bounds(Kernel *k, const Attention *a, Value entry) {
+Bounds entry_bounds(Kernel *k, const Attention *a, const Entry *entry) {
   Builder *b = k->b;
   const Band band = attention_band(a);
-  const Value last_key = a->with_position
-                             ? clamped_element(k, "current_seq_len", entry, -1, a->seq_k - 1)
-                             : int32(b, a->seq_k - 1);
-  const Value shift =
-      a->mask == MASK_TOP_LEFT_CAUSAL ? int32(b, 0) : sub(b, last_key, a->seq_k - 1);
-  Bounds bounds = {.end_key = add(b, last_key, 1)};
+  Value last_key = sub(b, entry->length[KEYS], 1);
+  if (a->with_position)
+    last_key =
+        as_scalar(k, minimum(b, maximum(b, tensor_element(k, "current_seq_len", entry->index), -1),
+                             last_key));
+  Bounds bounds = {.end_key = add(b, last_key, 1), .diagonal = int32(b, 0)};
+  Value shift = bounds.diagonal;
+  if (a->mask != MASK_TOP_LEFT_CAUSAL) {
+    bounds.diagonal = sub(b, bounds.end_key, entry->length[QUERIES]);
+    shift = sub(b, bounds.diagonal, a->seq_k - a->seq_q);
+  }
   if (band.has_first)
     bounds.first_offset = add(b, shift, band.first_offset);
   if (band.has_last)
     bounds.last_offset = add(b, shift, band.last_offset);
-  if (a->with_prefix)
-    bounds.last_offset = tighter(b, MINIMUM, bounds.last_offset,
-                                 clamped_element(k, "prefix_offset", entry, -a->seq_q, a->seq_k));
+  if (a->with_prefix) {
+    const Value offset = maximum(b, tensor_element(k, "prefix_offset", entry->index), -a->seq_q);
+    bounds.last_offset =
+        tighter(b, MINIMUM, bounds.last_offset, as_scalar(k, minimum(b, offset, a->seq_k)));
+  }
   if (a->sliding_window)
     bounds.first_key = sub(b, last_key, a->sliding_window);
   return bounds;
@@ -106,6 +108,21 @@ static void hide_in_block(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *
     CELL(scores, row, block) = column.at[row];
 }
 
+/* Whether the wave has keys to hide on this side of `count` keys. */
+static Value crosses_edge(Builder *b, const WaveMask *mask, BinaryOp side, Value first,
+                          int32_t count) {
+  const Value outermost = side == LESS ? first : add(b, first, count - 1);
+  return binary(b, side, outermost,
+                edge(b, mask, side, side == LESS ? mask->last_position : mask->first_position));
+}
+
+Value is_on_edge(Builder *b, const WaveMask *mask, Value first_key, int32_t keys) {
+  const Value before =
+      bounds_first(&mask->bounds) ? crosses_edge(b, mask, LESS, first_key, keys) : (Value){0};
+  return mask->ragged ? tighter(b, OR, before, crosses_edge(b, mask, GREATER, first_key, keys))
+                      : before;
+}
+
 /* From the outermost block inward, for as long as the blocks have hidden keys. */
 static void hide_side(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scores,
                       Value first_key) {
@@ -118,10 +135,8 @@ static void hide_side(Kernel *k, const WaveMask *mask, BinaryOp side, Tile *scor
   for (int32_t i = 0; i < scores->columns; i++) {
     const int32_t block = side == LESS ? i : scores->columns - 1 - i;
     const Value first = add(b, first_key, block * size);
-    const Value outermost = side == LESS ? first : add(b, first, size - 1);
-    const Value tightest =
-        edge(b, mask, side, side == LESS ? mask->last_position : mask->first_position);
-    scopes[open++] = begin_if(b, binary(b, side, outermost, tightest), i ? OFTEN : RARELY, &blocks);
+    scopes[open++] =
+        begin_if(b, crosses_edge(b, mask, side, first, size), i ? OFTEN : RARELY, &blocks);
     hide_in_block(k, mask, side, scores, block, first);
   }
   while (open)

@@ -3,7 +3,7 @@
 #ifndef WAVEFUSE_KERNELS_MASK_H
 #define WAVEFUSE_KERNELS_MASK_H
 
-#include "problem/problem.h"
+#include "kernels/entries.h"
 #include "tile/range.h"
 
 /* The bounds as they are for a full cache. One that could hide no key is left out. */
@@ -24,10 +24,11 @@ int32_t visible_keys(const Attention *attention, int32_t position);
 typedef struct {
   Value first_offset, last_offset;
   Value first_key, end_key; /* the latter is always present */
+  Value diagonal;           /* the key that position 0 is at; always present too */
 } Bounds;
 
 /* Whatever the run-time values are, they lie within the tensors. */
-Bounds entry_bounds(Kernel *k, const Attention *attention, Value entry);
+Bounds entry_bounds(Kernel *k, const Attention *attention, const Entry *entry);
 
 /* The keys that any position from `first` to `last` sees, from a multiple of `alignment` on. */
 Range keys_seen(Kernel *k, const Bounds *bounds, Value first, Value last, int32_t alignment);
@@ -40,6 +41,9 @@ typedef struct {
   Value first_position, last_position; /* in the wave */
   Rows positions;                      /* i32 */
 } WaveMask;
+
+/* Whether the tile, of this many keys, has any to hide. Absent if none can have. */
+Value is_on_edge(Builder *b, const WaveMask *mask, Value first_key, int32_t keys);
 
 /* Sets the scores of hidden keys to -inf. Only a tile on an edge pays more than a branch. */
 void hide_keys(Kernel *k, const WaveMask *mask, Tile *scores, Value first_key);

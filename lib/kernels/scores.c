@@ -1,34 +1,115 @@
 #include "kernels/scores.h"
 
+#include "tile/lanes.h"
 #include "tile/order.h"
 
-int32_t score_instructions(const Problem *problem) {
-  enum { PER_TENSOR = 3 };
-  if (!scores_are_adjusted(problem))
-    return 0;
-  return 1 + (problem->type == DTYPE_I8) + PER_TENSOR * score_tensors(&problem->attention);
+#include <float.h>
+#include <math.h>
+
+/* The short form of a softcap errs by 2^-22 of the cap. */
+static const double LARGEST_SHAPED_CAP = 256;
+
+/* Slopes are divided by the scale, so a smaller one is taken as 0. */
+static const double SMALLEST_SLOPED_SCALE = 0x1p-90;
+
+bool scores_are_adjusted(const Problem *problem) {
+  const Attention *a = &problem->attention;
+  return problem->type == DTYPE_I8 || score_tensors(a) ||
+         a->softcap > (problem->type == DTYPE_F32 ? 0 : LARGEST_SHAPED_CAP);
+}
+
+bool softcap_shapes(const Problem *problem) {
+  return problem->attention.softcap > 0 && !scores_are_adjusted(problem);
+}
+
+bool peaks_are_scores(const Problem *problem) {
+  const Attention *a = &problem->attention;
+  return scores_are_adjusted(problem) || a->softcap > 0 || a->with_sinks ||
+         dtype_is_float8(k_type(problem));
+}
+
+int32_t adjusting_cycles(const Problem *problem, const Design *design) {
+  enum { PER_TENSOR = 3, PER_TANH = 18 };
+  const Attention *a = &problem->attention;
+  const int32_t count = 1 + (problem->type == DTYPE_I8) + PER_TENSOR * score_tensors(a) +
+                        (a->softcap > 0 ? PER_TANH : 0);
+  return scores_are_adjusted(problem) ? count * design->issue.vector : 0;
+}
+
+int32_t shaping_cycles(const Problem *problem, const Design *design) {
+  const IssueCosts *issue = &design->issue;
+  return 2 * (softcap_shapes(problem) * (issue->vector + issue->transcendental) +
+              problem->attention.with_alibi * issue->vector);
 }
 
 static Value only_element(Kernel *k, const char *name) {
   return to_real(k->b, tensor_element(k, name, int32(k->b, 0)));
 }
 
-ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *rows, Value head) {
+static Value bounded(Builder *b, Value x) {
+  return minimum(b, maximum(b, x, (double)-FLT_MAX), (double)FLT_MAX);
+}
+
+static Value product_factor(Kernel *k, const Problem *problem, const Entry *entry) {
+  Value factor = real_argument(k);
+  if (problem->type == DTYPE_I8)
+    factor = mul(k->b, only_element(k, "quant_scale"), factor);
+  if (dtype_is_float8(problem->type))
+    factor = mul(k->b, tensor_element(k, "q_descale", entry->head), factor);
+  if (dtype_is_float8(k_type(problem)))
+    factor = mul(k->b, tensor_element(k, "k_descale", entry->head), factor);
+  return factor;
+}
+
+static void open_slopes(Kernel *k, ScoreTerms *terms, const WaveRows *rows, const Entry *entry) {
+  Builder *b = k->b;
+  const Value zero = real(b, 0), one = real(b, 1), size = absolute(b, terms->softmax_scale);
+  const Value tiny = less(b, size, SMALLEST_SLOPED_SCALE),
+              divisor = negate(b, choose(b, tiny, one, size));
+  terms->softmax_scale = choose(b, tiny, zero, terms->softmax_scale);
+  terms->slopes = member_elements(k, "alibi_slopes", rows, entry->own_head);
+  for (int32_t i = 0; i < terms->slopes.count; i++)
+    terms->slopes.at[i] = anchor(k, binary(b, DIVIDE, terms->slopes.at[i], divisor));
+}
+
+ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *rows,
+                            const Entry *entry) {
   Builder *b = k->b;
   const Attention *a = &problem->attention;
-  const Value zero = int32(b, 0);
-  ScoreTerms terms = {real_argument(k)};
-  if (problem->type == DTYPE_I8) {
-    terms.factor = anchor(k, mul(b, only_element(k, "quant_scale"), terms.factor));
-    terms.addend = anchor(k, negate(b, mul(b, only_element(k, "quant_bias"), terms.factor)));
+  const Value zero = int32(b, 0), factor = product_factor(k, problem, entry);
+  ScoreTerms terms = {problem, scores_are_adjusted(problem) ? real(b, 1) : factor,
+                      .factor = factor};
+  if (softcap_shapes(problem)) { /* tanh(x) = 1 - 2 / (1 + e^2x) */
+    terms.factor = anchor(k, bounded(b, mul(b, factor, 2 * M_LOG2E / a->softcap)));
+    terms.softmax_scale = real(b, 2 * a->softcap);
+    terms.shift = a->softcap;
   }
+  if (problem->type == DTYPE_I8)
+    terms.addend = anchor(k, negate(b, mul(b, only_element(k, "quant_bias"), anchor(k, factor))));
   if (a->with_scale)
-    terms.scale = tensor_rows(k, "scale", rows, head, a->seq_k, 1, zero);
+    terms.scale = tensor_rows(k, "scale", rows, entry->head, a->seq_k, 1, zero);
   if (a->with_bias)
-    terms.bias = tensor_rows(k, "bias", rows, head, a->seq_k, 1, zero);
+    terms.bias = tensor_rows(k, "bias", rows, entry->head, a->seq_k, 1, zero);
   if (a->trans_bias)
     transpose_rows(&terms.bias);
+  if (a->with_alibi)
+    open_slopes(k, &terms, rows, entry);
   return terms;
+}
+
+/* Near 0, where the exponential form cancels, by the Taylor series to x^13. */
+Value precise_tanh(Kernel *k, Value x) {
+  static const double series[] = {
+      21844.0 / 6081075, -1382.0 / 155925, 62.0 / 2835, -17.0 / 315, 2.0 / 15, -1.0 / 3, 1};
+  Builder *b = k->b;
+  const Value square = mul(b, x, x), one = real(b, 1), minus_two = real(b, -2);
+  Value sum = real(b, series[0]);
+  for (int32_t i = 1; i < COUNT_OF(series); i++)
+    sum = fused_multiply_add(b, sum, square, real(b, series[i]));
+  const Value near = mul(b, sum, x);
+  const Value share = fast_reciprocal(k, add(b, fast_exp2(k, mul(b, x, 2 * M_LOG2E)), one));
+  const Value far = fused_multiply_add(b, share, minus_two, one);
+  return choose(b, less(b, square, 0.2), near, far);
 }
 
 static void apply_tensor(Kernel *k, RowView view, BinaryOp op, Items *items, Value first_key) {
@@ -46,6 +127,54 @@ void adjust_scores(Kernel *k, const ScoreTerms *terms, Tile *scores, Value first
                                             : mul(b, x, terms->factor);
   }
   apply_tensor(k, terms->scale, MULTIPLY, &items, first_key);
+  const double cap = terms->problem->attention.softcap;
+  for (int32_t i = 0; cap > 0 && i < items.rows * items.columns; i++) {
+    items.at[i] = anchor(k, mul(b, precise_tanh(k, mul(b, items.at[i], 1 / cap)), cap));
+    fence(k);
+  }
   apply_tensor(k, terms->bias, ADD, &items, first_key);
   *scores = items_tile(k, &items);
+}
+
+/* Each stage of a batch is done before the next, so that none waits for the one before it. */
+static void cap_batch(Kernel *k, Value factor, Value *items, int32_t count) {
+  Builder *b = k->b;
+  for (int32_t stage = 0; stage < 4; stage++)
+    for (Value *x = items; x < items + count; x++) {
+      *x = stage == 0   ? mul(b, *x, factor)
+           : stage == 1 ? fast_exp2(k, *x)
+           : stage == 2 ? add(b, *x, 1.0)
+                        : fast_reciprocal(k, negate(b, *x));
+      if (stage % 2)
+        spend_transcendental(k);
+      else
+        spend_vector(k, 1);
+    }
+}
+
+static void slope_row(Kernel *k, Value slope, Value level_column, Value *items, int32_t count) {
+  Builder *b = k->b;
+  const Value level =
+      to_real(b, sub(b, level_column, mul(b, k->lane_group, k->geometry.matrix->run)));
+  spend_vector(k, 2);
+  for (int32_t i = 0; i < count; i++) {
+    const Value distance = absolute(b, sub(b, level, (double)item_column(&k->geometry, i)));
+    spend_vector(k, 1);
+    items[i] = fused_multiply_add(b, distance, slope, items[i]);
+    spend_vector(k, 1);
+  }
+}
+
+Tile shape_scores(Kernel *k, const ScoreTerms *terms, const Tile *scores, const Rows *positions,
+                  Value diagonal) {
+  enum { BATCH = 4 };
+  if (!softcap_shapes(terms->problem) && !terms->slopes.count)
+    return *scores;
+  Items items = tile_items(k, scores);
+  for (int32_t i = 0; softcap_shapes(terms->problem) && i < items.rows * items.columns; i += BATCH)
+    cap_batch(k, terms->factor, &items.at[i], BATCH);
+  for (int32_t row = 0; row < terms->slopes.count; row++)
+    slope_row(k, terms->slopes.at[row], add(k->b, positions->at[row], diagonal),
+              &CELL(&items, row, 0), items.columns);
+  return items_tile(k, &items);
 }

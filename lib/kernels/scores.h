@@ -1,29 +1,45 @@
-/* s = (q.k - quant_bias) * quant_scale * softmax_scale * scale[i,j] + bias[i,j], in f32. */
+/* s = (q.k - quant_bias) * quant_scale * descales * softmax_scale * scale[i,j]
+ * s = softcap * tanh(s / softcap) + bias[i,j] - slope * |i + diagonal - j|,  in f32.
+ *
+ * The softmax takes a tile of t, where s = shift + scale * t, and applies that scale at no cost.
+ * Terms that need memory or a long formula *adjust* the products between two phases of the loop.
+ * The others *shape* them under a product. */
 #ifndef WAVEFUSE_KERNELS_SCORES_H
 #define WAVEFUSE_KERNELS_SCORES_H
 
-#include "problem/problem.h"
-#include "tile/rows.h"
+#include "kernels/entries.h"
 
 static inline int32_t score_tensors(const Attention *a) { return a->with_scale + a->with_bias; }
 
-/* If softmax_scale is the only term, the softmax applies it at no cost, and nothing here is used.
- */
-static inline bool scores_are_adjusted(const Problem *problem) {
-  return problem->type == DTYPE_I8 || score_tensors(&problem->attention);
-}
+bool scores_are_adjusted(const Problem *problem);
+bool softcap_shapes(const Problem *problem);
 
-/* Vector instructions for each score. */
-int32_t score_instructions(const Problem *problem);
+/* Whether a softmax ends with peaks that are scores, rather than to be scaled by softmax_scale. */
+bool peaks_are_scores(const Problem *problem);
+
+/* For each score. */
+int32_t adjusting_cycles(const Problem *problem, const Design *design);
+int32_t shaping_cycles(const Problem *problem, const Design *design);
 
 typedef struct {
+  const Problem *problem;
+  Value softmax_scale; /* its sign is left for the caller to apply to Q */
+  double shift;
   Value factor, addend; /* the latter only for integers */
   RowView scale, bias;  /* with no origin if absent */
+  Rows slopes;
 } ScoreTerms;
 
-ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *rows, Value head);
+ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *rows,
+                            const Entry *entry);
 
-/* Turns a tile of products into scores. */
 void adjust_scores(Kernel *k, const ScoreTerms *terms, Tile *scores, Value first_key);
+
+/* `diagonal` is the column at which position 0 has no distance. A softcap makes -inf finite. */
+Tile shape_scores(Kernel *k, const ScoreTerms *terms, const Tile *scores, const Rows *positions,
+                  Value diagonal);
+
+/* Within a few ulps. */
+Value precise_tanh(Kernel *k, Value x);
 
 #endif

@@ -10,6 +10,10 @@
 /* A weight may reach 2^HEADROOM, which f16 holds with room to spare. */
 static const double HEADROOM = 8;
 
+/* An 8-bit float ends at 240, and at 2^-10. Its weights are lifted, to keep more of the small. */
+static const double FLOAT8_HEADROOM = 3.75;
+enum { FLOAT8_LIFT = 4 };
+
 /* The fast form rounds peak * to_exponent, which shifts the exponents by up to 2^-24 of it. Past
  * this size every tile takes the exact form instead. */
 static const double LARGEST_OFFSET = 1024;
@@ -52,13 +56,18 @@ Value log_sum_exp(Kernel *k, const Scale *scale, Value peak, Value total) {
   return fused_multiply_add(k->b, peak, scale->magnitude, mul(k->b, fast_log2(k, total), M_LN2));
 }
 
-Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share) {
+Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share,
+                     int32_t shaping_cycles) {
   const IssueCosts *issue = &k->geometry.design->issue;
-  const double all = scores * (SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental);
-  const double maxima_and_fmas = scores * 1.5 * issue->vector;
-  const double early = (all * begin_share - maxima_and_fmas) / issue->transcendental;
-  Softmax sm = {prepare_scale(k->b, softmax_scale), (int32_t)fmin(fmax(early, 0), scores)};
-  const Value room = mul(k->b, fast_reciprocal(k, sm.scale.to_exponent), HEADROOM);
+  const bool narrow = dtype_is_float8(k->geometry.matrix->input);
+  const double all =
+      scores * (shaping_cycles + SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental);
+  const double before_exponents = scores * (shaping_cycles + 1.5 * issue->vector);
+  const double early = (all * begin_share - before_exponents) / issue->transcendental;
+  Softmax sm = {prepare_scale(k->b, softmax_scale), (int32_t)fmin(fmax(early, 0), scores),
+                narrow ? FLOAT8_LIFT : 0};
+  const Value room =
+      mul(k->b, fast_reciprocal(k, sm.scale.to_exponent), narrow ? FLOAT8_HEADROOM : HEADROOM);
   sm.room = anchor(k, minimum(k->b, room, (double)FLT_MAX));
   anchor(k, sm.scale.rest);
   return sm;
@@ -90,6 +99,10 @@ static void raise_exponents(Kernel *k, Softmax *sm, int32_t first, int32_t end) 
   }
 }
 
+static Value lifted(Builder *b, const Softmax *sm, Value exponent) {
+  return sm->lift ? add(b, exponent, (double)sm->lift) : exponent;
+}
+
 /* Makes each row's peak its largest score. */
 static void move_peak(Kernel *k, Softmax *sm) {
   Builder *b = k->b;
@@ -99,7 +112,7 @@ static void move_peak(Kernel *k, Softmax *sm) {
         maximum(b, sm->peak.at[row], across_row(k, MAXIMUM, sm->top.at[row]));
     const Value offset = negate(b, mul(b, peak, sm->scale.to_exponent));
     const Value modest = less(b, absolute(b, offset), LARGEST_OFFSET);
-    sm->offset.at[row] = choose(b, modest, offset, zero);
+    sm->offset.at[row] = lifted(b, sm, choose(b, modest, offset, zero));
     sm->limit.at[row] = choose(b, modest, add(b, peak, sm->room), always);
   }
 }
@@ -125,7 +138,8 @@ static void take_exact_exponents(Kernel *k, Softmax *sm, const Items *s) {
   for (int32_t row = 0; row < s->rows; row++) {
     const Value shrunk = shrunk_peak(k->b, &sm->scale, sm->peak.at[row]);
     for (int32_t i = 0; i < s->columns; i++)
-      CELL(&sm->x, row, i) = exact_exponent(k->b, &sm->scale, CELL(s, row, i), shrunk);
+      CELL(&sm->x, row, i) =
+          lifted(k->b, sm, exact_exponent(k->b, &sm->scale, CELL(s, row, i), shrunk));
   }
   raise_exponents(k, sm, 0, sm->early);
 }
@@ -148,6 +162,12 @@ void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
   const Items s = tile_items(k, scores);
   find_top(k, sm, &s);
   take_fast_exponents(k, sm, &s);
+}
+
+void restart_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
+  const Items s = tile_items(k, scores);
+  find_top(k, sm, &s);
+  sm->passed = constant(k->b, type_of(sm->passed), 1);
 }
 
 /* Brings sums that were taken against the `former` peaks to the present ones. */
@@ -194,10 +214,36 @@ Operand finish_softmax(Kernel *k, Softmax *sm) {
 void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out) {
   for (int32_t row = 0; row < sm->total.count; row++)
     sm->total.at[row] = across_row(k, ADD, sm->total.at[row]);
+  if (sm->lift) {
+    const Rows drop = fill_rows(sm->total.count, real(k->b, exp2(-sm->lift)));
+    for (int32_t row = 0; row < drop.count; row++)
+      sm->total.at[row] = mul(k->b, sm->total.at[row], drop.at[row]);
+    scale_rows(k, out, &drop);
+  }
   if (key_waves == 1)
     return;
   const Rows own = sm->peak;
   across_waves(k, MAXIMUM, key_waves, sm->peak.at, sm->peak.count);
   rescale(k, sm, &own, out);
   across_waves(k, ADD, key_waves, sm->total.at, sm->total.count);
+}
+
+void unscale_peaks(Kernel *k, Softmax *sm, double shift) {
+  Builder *b = k->b;
+  for (Value *peak = sm->peak.at; peak < sm->peak.at + sm->peak.count; peak++) {
+    const Value score = fused_multiply_add(b, *peak, sm->scale.magnitude, real(b, shift));
+    const Value bounded = minimum(b, maximum(b, score, (double)-FLT_MAX), (double)FLT_MAX);
+    *peak = choose(b, equal(b, *peak, -INFINITY), *peak, bounded);
+  }
+  sm->scale = prepare_scale(b, real(b, 1));
+}
+
+void add_sinks(Kernel *k, Softmax *sm, const Rows *sinks, Tile *out) {
+  const Rows former = sm->peak;
+  for (int32_t row = 0; row < sinks->count; row++)
+    sm->peak.at[row] = maximum(k->b, former.at[row], sinks->at[row]);
+  rescale(k, sm, &former, out);
+  for (int32_t row = 0; row < sinks->count; row++)
+    sm->total.at[row] =
+        add(k->b, sm->total.at[row], exact_weight(k, &sm->scale, sinks->at[row], sm->peak.at[row]));
 }

@@ -31,6 +31,7 @@ Value log_sum_exp(Kernel *k, const Scale *scale, Value peak, Value total);
 typedef struct {
   Scale scale;
   int32_t early; /* how many of the exponents `begin_softmax` raises */
+  int32_t lift;  /* the exponent of the peak's weight, until `gather_softmax` */
   Value room;    /* HEADROOM, as a difference of scores */
   Rows peak;     /* -inf until the row sees a key */
   Rows total;    /* of the lane's own items */
@@ -41,8 +42,10 @@ typedef struct {
   Value passed;  /* lanes where it is above the limit */
 } Softmax;
 
-/* `begin_share` is the part of the work that should fall to `begin_softmax`. */
-Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share);
+/* `begin_share` is the part of the work that should fall to `begin_softmax`, and to the
+ * `shaping_cycles` a score that come before it. */
+Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share,
+                     int32_t shaping_cycles);
 
 void carry_softmax(Softmax *sm, Variables *variables);
 
@@ -52,8 +55,17 @@ void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores);
 void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out);
 Operand finish_softmax(Kernel *k, Softmax *sm);
 
+/* For scores that changed after `begin_softmax`: has `correct_softmax` start again from these. */
+void restart_softmax(Kernel *k, Softmax *sm, const Tile *scores);
+
 /* Gives every lane its rows' whole totals, and brings the waves that shared the keys to one peak.
  */
 void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out);
+
+/* After that: makes each peak shift + scale * peak, and the scale 1. */
+void unscale_peaks(Kernel *k, Softmax *sm, double shift);
+
+/* After that: counts a score, which may be -inf, that has no value. */
+void add_sinks(Kernel *k, Softmax *sm, const Rows *sinks, Tile *out);
 
 #endif

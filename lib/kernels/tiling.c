@@ -3,12 +3,39 @@
 #include "tile/lanes.h"
 #include "tile/prefetch.h"
 
+enum {
+  LONGEST_RUN = 16,
+  NO_COPIES = 1000, /* more than a wait can count, so that it lets loads to registers pass */
+};
+
+/* An 8-bit V is widened to Q's type, or is of that type. */
+static DType weight_type(const TwoProducts *s) {
+  return dtype_is_float8(s->v.type) ? s->q.type : s->v.type;
+}
+
+static const MatrixInstruction *deepest_that_divides(const Geometry *g, int32_t depth) {
+  const MatrixInstruction *deepest = deepest_matrix_instruction(g->design, g->matrix);
+  return depth % deepest->depth ? g->matrix : deepest;
+}
+
+/* A V that is the start of K's rows is read from K's tiles, which are then kept two steps longer.
+ */
+static void lend_keys(Tiling *t) {
+  const Geometry *g = &t->kernel.geometry;
+  t->v.borrowed = t->sizes.v.stored_outer && t->sizes.k.contiguous == DEPTH &&
+                  t->v.tile[OUTER] == t->values && g->design->transposes_reads &&
+                  feed_shape(&t->scoring, &t->k).direct;
+  t->k.spare_buffers = t->v.borrowed ? 2 : 0;
+}
+
 static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
   const Cut *cut = &job->config.cuts[0];
   const TwoProducts *s = &t->sizes;
-  TRY(choose_geometry(cx, job, cut, s->k.type, s->q.type, &t->kernel));
+  TRY(choose_geometry(cx, job, cut, s->q.type, s->q.type, &t->kernel));
   t->scoring = t->kernel.geometry;
-  TRY(choose_geometry(cx, job, cut, s->v.type, s->v.type, &t->kernel));
+  t->scoring.matrix = deepest_that_divides(&t->scoring, s->k.extent[DEPTH]);
+  TRY(choose_geometry(cx, job, cut, weight_type(s), weight_type(s), &t->kernel));
+  t->kernel.geometry.matrix = deepest_that_divides(&t->kernel.geometry, cut->m_per_wave);
   const Geometry *g = &t->kernel.geometry;
   t->tile_rows = cut->n_per_block;
   t->lane_rows = blocks_in(g, cut->n_per_wave);
@@ -21,7 +48,7 @@ static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
   const int32_t depth = s->k.extent[DEPTH], values = min_i32(cut->m_per_block_g1, t->values);
   const int32_t buffers = is_double_buffered(cut) ? 2 : 1;
   const int32_t k_run = s->k.contiguous == DEPTH || dtype_bits(s->k.type) == 8
-                            ? fragment_items(&t->scoring)
+                            ? min_i32(fragment_items(&t->scoring), LONGEST_RUN)
                             : packed_run(g);
   t->k = (FeedSpec){
       s->k,         {cut->m_per_block, depth}, {cut->m_per_wave, depth}, OUTER, buffers, k_run,
@@ -29,6 +56,7 @@ static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
   t->v = (FeedSpec){
       s->v, {values, cut->m_per_block}, {values, cut->m_per_wave}, DEPTH, buffers, packed_run(g)};
   t->v.ends_anywhere = s->keys_end_anywhere;
+  lend_keys(t);
   TRY(check_feed(cx, &t->k));
   return check_feed(cx, &t->v);
 }
@@ -54,17 +82,20 @@ static WfStatus arrange_lds(Context *cx, const Job *job, Tiling *t) {
   const FeedShape k = feed_shape(&t->scoring, &t->k), v = feed_shape(g, &t->v);
   const int32_t buffers = t->k.buffers, swizzle = job->config.cuts[0].output_swizzle;
   t->copies_in_flight = (buffers - 1) * (copies_in_flight(&k) + copies_in_flight(&v));
+  if (!k.direct && !v.direct)
+    t->copies_in_flight = NO_COPIES;
   t->k_lds_offset = buffers * v.buffer_bytes;
   t->staging_offset = t->k_lds_offset + k.buffer_bytes;
-  t->kernel.lds_bytes = t->k_lds_offset + buffers * k.buffer_bytes;
+  t->kernel.lds_bytes = t->k_lds_offset + (buffers + t->k.spare_buffers) * k.buffer_bytes;
   const int32_t with_staging = t->staging_offset + staging_bytes(g);
   const bool stages = swizzle == 1 || (swizzle == 2 && with_staging <= g->design->lds_bytes);
   /* Staging Q holds the next copies back, which only pays when there is much of it. */
   t->loads_by_lines = stages && t->row_waves >= g->design->simds && has_plain_q(t) &&
                       !t->halves_q && can_move_by_lines(s->q.type, s->q.extent[DEPTH]);
+  const DType out_type = dtype_bits(weight_type(s)) == 8 ? DTYPE_BF16 : weight_type(s);
   t->stores_by_lines =
       stages && (t->splits > 1 ? can_move_by_lines(DTYPE_F32, t->values)
-                               : !s->transposed_out && can_move_by_lines(s->v.type, t->values));
+                               : !s->transposed_out && can_move_by_lines(out_type, t->values));
   if (t->loads_by_lines || t->stores_by_lines)
     t->kernel.lds_bytes = max_i32(t->kernel.lds_bytes, with_staging);
   if (t->key_waves > 1)
@@ -84,7 +115,8 @@ static WfStatus arrange_grid(Context *cx, const Job *job, Tiling *t) {
                          t->values,
                          t->splits,
                          s->transposed_out ? s->q.extent[OUTER] : 0,
-                         s->is_softmax};
+                         s->is_softmax,
+                         .entries = s->entries};
   TRY(check_combine(cx, job, &t->combine));
   return check_grid(cx, &t->kernel.geometry, workgroup_count(t));
 }
@@ -95,7 +127,7 @@ static void arrange_prefetch(const Job *job, Tiling *t) {
   const int32_t units = job_compute_units(job);
   const int32_t lds_bytes = t->kernel.lds_bytes + prefetch_sink_bytes(g);
   if (!t->staggered || !g->design->copies_to_lds || resident_workgroups(&t->kernel) > 1 ||
-      workgroup_count(t) <= units || !t->loads_by_lines ||
+      workgroup_count(t) <= units || !t->loads_by_lines || t->sizes.entries.interleaved ||
       t->sizes.group * matrix_bytes(&t->sizes.q) > INT32_MAX / 2 ||
       lds_bytes > g->design->lds_bytes)
     return;
@@ -125,7 +157,8 @@ Launch *plan_two_products(const Job *job, const Tiling *t, const char *name, Pla
       add_launch(plan, name, "", workgroup_count(t), workgroup_threads(&t->kernel.geometry));
   pass_tensor(plan, launch, t->sizes.q.tensor);
   pass_tensor(plan, launch, t->sizes.k.tensor);
-  pass_tensor(plan, launch, t->sizes.v.tensor);
+  if (!t->sizes.v.stored_outer)
+    pass_tensor(plan, launch, t->sizes.v.tensor);
   pass_tensor(plan, launch, partial_or_out(&t->combine).text);
   return launch;
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/budget.h"
 #include "kernels/combine.h"
+#include "kernels/entries.h"
 #include "tile/product.h"
 
 /* A head is one K and one V, with all the rows of Q that use them. The keys are K's outer axis and
@@ -23,6 +24,8 @@ typedef struct {
   int32_t item_loads;        /* tensors that f reads an element of for each score */
   bool keys_end_anywhere;    /* a workgroup's keys need not be whole tiles, or reach the last */
   int32_t parts;             /* results for each matrix of Q, each from some of the keys */
+  Entries entries;           /* may be left zero if the heads are apart */
+  bool last_keys_first;
 } TwoProducts;
 
 typedef struct {

@@ -26,8 +26,12 @@ Share find_share(Kernel *k, const Tiling *t, Value workgroup) {
   Value wave = k->wave;
   const Value row_wave = split_index(b, &wave, t->row_waves);
   const int32_t count = t->tile_rows / t->row_waves;
-  share.wave_rows = (WaveRows){scale_add(b, row_wave, count, share.first_row), count, t->rows,
-                               t->sizes.group, t->rows % t->tile_rows != 0};
+  share.wave_rows =
+      (WaveRows){scale_add(b, row_wave, count, share.first_row), count, t->rows, t->sizes.group,
+                 t->rows % t->tile_rows != 0 || t->sizes.entries.packed};
+  share.entry = find_entry(k, &t->sizes.entries, share.head);
+  if (t->sizes.entries.packed)
+    share.wave_rows.end = mul(b, share.entry.length[QUERIES], t->sizes.group);
   share.key_wave = split_index(b, &wave, t->key_waves);
   share.wave_first_key = mul(b, share.key_wave, t->k.wave_tile[OUTER]);
   return share;
@@ -40,7 +44,7 @@ static void turn_to_values(Kernel *k, const Tiling *t) { k->geometry = t->kernel
 static RowView q_rows(Kernel *k, const Tiling *t, const Share *share) {
   const Matrix *q = &t->sizes.q;
   RowView view =
-      tensor_rows(k, q->tensor, &share->wave_rows, share->head, q->extent[DEPTH], 1, share->split);
+      entry_rows(k, &share->entry, QUERIES, q->tensor, &share->wave_rows, q->extent[DEPTH], WHOLE);
   if (q->gather.bytes)
     view.gather = &q->gather;
   else if (q->contiguous == OUTER)
@@ -74,17 +78,21 @@ Pipeline start_pipeline(Kernel *k, const Tiling *t, const Share *share, Range ke
   Builder *b = k->b;
   const Value zero = int32(b, 0), depth = int32(b, t->k.tile[DEPTH]);
   const Value values = extent_in_tile(k, &t->v, OUTER, share->first_value);
-  const FeedView k_view = {
-      share->head, {keys.first, zero}, {keys.count, depth}, {share->wave_first_key, zero}};
-  const FeedView v_view = {share->head,
-                           {share->first_value, keys.first},
-                           {values, keys.count},
-                           {zero, share->wave_first_key}};
+  const Value tiles = quotient(b, add(b, keys.count, t->k.tile[OUTER] - 1), t->k.tile[OUTER]);
+  FeedView k_view = {
+      .first = {keys.first, zero}, {keys.count, depth}, {share->wave_first_key, zero}};
+  FeedView v_view = {.first = {share->first_value, keys.first},
+                     {values, keys.count},
+                     {zero, share->wave_first_key}};
+  aim_at_entry(&share->entry, KEYS, &t->k.matrix, &k_view);
+  aim_at_entry(&share->entry, KEYS, &t->v.matrix, &v_view);
+  if (t->sizes.last_keys_first)
+    k_view.last_tile = v_view.last_tile = sub(b, tiles, 1);
   turn_to_keys(k, t);
-  Pipeline p = {t, .keys = open_feed(k, &t->k, &k_view, t->k_lds_offset)};
+  Pipeline p = {t, .keys = open_feed(k, &t->k, &k_view, t->k_lds_offset), .tiles = tiles};
   turn_to_values(k, t);
-  p.values = open_feed(k, &t->v, &v_view, 0);
-  p.tiles = quotient(b, add(b, keys.count, t->k.tile[OUTER] - 1), t->k.tile[OUTER]);
+  p.values =
+      t->v.borrowed ? borrow_feed(k, &t->v, &v_view, &p.keys) : open_feed(k, &t->v, &v_view, 0);
 
   turn_to_keys(k, t);
   const RowView q = q_rows(k, t, share);
@@ -190,7 +198,7 @@ static void step(Kernel *k, Pipeline *p, Value tile, Value *k_address, Middle *m
                 add(b, next, buffers)};
   load_phase(k, p, &half);
   if (middle->adjust)
-    middle->adjust(k, middle, &scores, next);
+    middle->adjust(k, middle, &scores, tile_start(b, &p->keys, next));
   begin_fill(k, p, &half);
   *k_address = read_address(k, &p->keys, add(b, next, 1));
   middle->begin(k, middle, &scores);
@@ -228,7 +236,7 @@ static void first_scores(Kernel *k, Pipeline *p, Middle *middle) {
   if (t->staggered)
     lone_barrier(k, true, after_second_k);
   if (middle->adjust)
-    middle->adjust(k, middle, &scores, first);
+    middle->adjust(k, middle, &scores, tile_start(b, &p->keys, first));
   middle->begin_first(k, middle, &scores);
   settle_and_barrier(k, after_second_k);
   refill(k, p, &p->keys, int32(b, t->k.buffers));
@@ -279,24 +287,14 @@ void add_key_waves(Kernel *k, const Tiling *t, Tile *out) {
   *out = items_tile(k, &items);
 }
 
-RowView result_rows(Kernel *k, const Tiling *t, const Share *share, const char *name,
-                    int32_t row_length) {
-  Builder *b = k->b;
-  RowView view = tensor_rows(k, name, &share->wave_rows, mul(b, share->head, t->sizes.parts),
-                             row_length, t->splits, share->split);
-  const int64_t part_bytes = view.member_stride * dtype_bytes(view.type);
-  view.origin = advance(b, view.origin, mul(b, widen(b, share->part), part_bytes));
-  view.member_stride *= t->sizes.parts;
-  return view;
-}
-
 void store_result(Kernel *k, const Tiling *t, const Share *share, const Tile *out) {
-  RowView view = result_rows(k, t, share, partial_or_out(&t->combine).text, t->values);
+  RowView view = entry_rows(k, &share->entry, QUERIES, partial_or_out(&t->combine).text,
+                            &share->wave_rows, t->values, share_piece(t, share));
   view.tile_length = t->v.tile[OUTER];
   view.first_column = share->first_value;
   if (t->sizes.transposed_out && t->splits == 1)
     transpose_rows(&view);
-  if (t->stores_by_lines && t->key_waves > 1)
+  if (t->stores_by_lines && (t->key_waves > 1 || t->v.borrowed))
     settle_and_barrier(k, 0);
   const Scope first = begin_if(k->b, equal(k->b, share->key_wave, 0), OFTEN, NULL);
   if (t->stores_by_lines)

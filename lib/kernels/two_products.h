@@ -14,6 +14,7 @@
 
 /* The part of the problem that falls to this workgroup, and to this wave. */
 typedef struct {
+  Entry entry;
   Value head, part, split, first_row, first_value;
   WaveRows wave_rows;
   Value key_wave, wave_first_key; /* the latter within each tile */
@@ -26,7 +27,7 @@ typedef struct Middle Middle;
 /* Only `begin` and `finish` run under a product, and they may not branch. `adjust` and `correct`
  * may be null. */
 struct Middle {
-  void (*adjust)(Kernel *k, Middle *self, Tile *scores, Value tile);
+  void (*adjust)(Kernel *k, Middle *self, Tile *scores, Value first_key); /* past the range's */
   void (*begin_first)(Kernel *k, Middle *self, const Tile *scores);
   void (*begin)(Kernel *k, Middle *self, const Tile *scores);
   void (*correct)(Kernel *k, Middle *self, const Tile *scores, Tile *out);
@@ -52,9 +53,9 @@ Tile run_pipeline(Kernel *k, Pipeline *pipeline, Middle *middle);
 /* Adds up the results of the waves that shared the keys. */
 void add_key_waves(Kernel *k, const Tiling *tiling, Tile *out);
 
-/* The wave's rows of a result, or of the workspace that stands in for it if there are splits. */
-RowView result_rows(Kernel *k, const Tiling *tiling, const Share *share, const char *name,
-                    int32_t row_length);
+static inline Piece share_piece(const Tiling *t, const Share *share) {
+  return (Piece){t->sizes.parts, t->splits, share->part, share->split};
+}
 
 /* Stores the first key wave's result, or its split's part of it. Every wave must call it. */
 void store_result(Kernel *k, const Tiling *tiling, const Share *share, const Tile *out);

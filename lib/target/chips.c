@@ -47,6 +47,8 @@ static const MatrixInstruction cdna4_matrix[] = {
     F32_MFMAS,
     MFMAS("i32.32x32x32.i8", "i32.16x16x64.i8", I8, I8, 32, "vector<4xi32>", 32),
     FLOAT8_MFMAS(F8E4M3FN, F8E5M2),
+    MFMAS("scale.f32.32x32x64.f8f6f4", "scale.f32.16x16x128.f8f6f4", F8E4M3FN, F8E4M3FN, 64,
+          "vector<8xi32>", 64, CALL_UNSCALED_FP8),
     MFMAS("scale.f32.32x32x64.f8f6f4", "scale.f32.16x16x128.f8f6f4", F4E2M1FN, F4E2M1FN, 64,
           "vector<4xi32>", 32, CALL_SCALED_FP4),
     {0},
@@ -106,6 +108,7 @@ static const Design cdna4 = {
     .swaps_lanes = true,
     .has_maximum = true,
     .converts_bf16 = true,
+    .widens_float8 = true,
 };
 
 static const Design rdna3 = {rdna3_matrix, GFX11, RDNA};
@@ -142,6 +145,15 @@ const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, 
     if (row->input == input && row->held_input == held_input && (size == 0 || row->size == size))
       return row;
   return NULL;
+}
+
+const MatrixInstruction *deepest_matrix_instruction(const Design *design,
+                                                    const MatrixInstruction *like) {
+  for (const MatrixInstruction *row = design->matrix; row->name; row++)
+    if (row->input == like->input && row->held_input == like->held_input &&
+        row->size == like->size && row->depth > like->depth)
+      like = row;
+  return like;
 }
 
 const Chip *chip_at(int32_t index) { return index < COUNT_OF(chips) ? &chips[index] : NULL; }

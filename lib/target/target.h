@@ -8,6 +8,7 @@
 typedef enum {
   CALL_MFMA,
   CALL_SCALED_FP4,
+  CALL_UNSCALED_FP8, /* the scaled instruction, with no scales */
   CALL_WMMA,
   CALL_SIGNED_WMMA,
   CALL_FMAS, /* no instruction: vector code stands in for one, which only gemm accepts */
@@ -50,6 +51,7 @@ typedef struct {
   bool swaps_lanes;
   bool has_maximum; /* that passes NaN on */
   bool converts_bf16;
+  bool widens_float8; /* to 16 bits, in one instruction */
 } Design;
 
 typedef struct {
@@ -84,6 +86,10 @@ Line llvm_features(const Arch *arch);
 /* Null if the chip has none. Size 0 takes any size. */
 const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, DType held_input,
                                                  int32_t size);
+
+/* Of those with the same types and size. */
+const MatrixInstruction *deepest_matrix_instruction(const Design *design,
+                                                    const MatrixInstruction *like);
 
 const Chip *find_chip(const char *name);
 const Chip *chip_at(int32_t index); /* null past the last */

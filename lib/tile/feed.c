@@ -3,6 +3,7 @@
 #include "tile/buffer.h"
 #include "tile/fragments.h"
 #include "tile/order.h"
+#include "tile/pages.h"
 #include "tile/patches.h"
 
 enum {
@@ -35,7 +36,8 @@ static bool moves_in_pieces_of(const FeedSpec *spec, int32_t bytes) {
     return false;
   if (matrix->gather.bytes)
     return matrix->contiguous == DEPTH && gather_run(&matrix->gather, matrix->type) >= elements;
-  return row_length(matrix) % (ends_loosely(spec) ? elements * WORD_BYTES / bytes : elements) == 0;
+  return !matrix->pages.size &&
+         rows_align_to(matrix, ends_loosely(spec) ? elements * WORD_BYTES / bytes : elements);
 }
 
 static int32_t word_elements(const FeedSpec *spec) { return 32 / dtype_bits(spec->matrix.type); }
@@ -96,26 +98,30 @@ static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
                     (holds_offsets(spec, &shape) ? shape.copies
                      : shape.direct              ? 4
                                                  : 14) +
-                    (spec->matrix.gather.bytes ? 12 : 0);
+                    (spec->matrix.gather.bytes || spec->matrix.pages.size ? 12 : 0);
   /* On RDNA, LLVM holds an address for each copy, and for each row that is read by elements. */
   if (g->design->generation != GFX9)
     shape.registers +=
         2 * shape.copies + (spec->matrix.contiguous == OUTER ? spec->tile[DEPTH] : 0);
   shape.issue_cycles = shape.copies * copy_instructions(spec, &shape) * g->design->issue.vector;
-  shape.round_trips = shape.direct ? 0 : ceil_div(shape.copies, staged_batch(spec));
+  shape.round_trips =
+      shape.direct ? 0
+                   : ceil_div(shape.copies, staged_batch(spec)) * (spec->matrix.pages.size ? 2 : 1);
   return shape;
 }
 
 FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
-  FeedShape shape;
-  return shape_patches(g, spec, &shape) ? shape : copy_shape(g, spec);
+  FeedShape shape = {.stored_along = spec->matrix.contiguous, .direct = true, .registers = 1};
+  return spec->borrowed || shape_strips(g, spec, &shape) || shape_patches(g, spec, &shape)
+             ? shape
+             : copy_shape(g, spec);
 }
 
 WfStatus check_feed(Context *cx, const FeedSpec *spec) {
   const Matrix *matrix = &spec->matrix;
   /* Padding, and the copies that even out the waves, add up to this many rows. */
   const int64_t rows = spec->tile[other_axis(matrix->contiguous)] + 160;
-  const int64_t row_units = (int64_t)row_length(matrix) * max_i32(dtype_bytes(matrix->type), 1);
+  const int64_t row_units = row_pitch(matrix) * max_i32(dtype_bytes(matrix->type), 1);
   if (!matrix->gather.bytes && rows * row_units > INT32_MAX)
     return fail(cx, WF_MISFIT, "a tile of %s spans 2 GiB or more", matrix->tensor);
   return WF_OK;
@@ -129,12 +135,22 @@ static Value advance_elements(Kernel *k, DType type, Value pointer, Value count,
 
 static Value advance_along(Kernel *k, const Matrix *matrix, Value pointer, Axis axis, Value by) {
   return advance_elements(k, matrix->type, pointer, by,
-                          axis == matrix->contiguous ? 1 : row_length(matrix));
+                          axis == matrix->contiguous ? 1 : row_pitch(matrix));
 }
 
-static Value matrix_start(Kernel *k, const Matrix *matrix, Value index) {
-  return advance_elements(k, matrix->type, tensor_argument(k, matrix->tensor), index,
-                          (int64_t)matrix->extent[OUTER] * matrix->extent[DEPTH]);
+/* Of a paged matrix, where it would start if the pool were all its own. */
+static Value view_origin(Kernel *k, const Matrix *matrix, const FeedView *view) {
+  const Axis along = matrix->contiguous, down = other_axis(along);
+  const int64_t step = (int64_t)stored_extent(matrix, along) *
+                       (matrix->interleaved ? 1 : stored_extent(matrix, down));
+  Value origin =
+      advance_elements(k, matrix->type, tensor_argument(k, matrix->tensor), view->index, step);
+  if (matrix->interleaved && !matrix->pages.size)
+    origin = advance_along(k, matrix, origin, down, view->entry_start);
+  for (Axis axis = OUTER; axis <= DEPTH && !matrix->gather.bytes; axis++)
+    if (axis == along || !matrix->pages.size)
+      origin = advance_along(k, matrix, origin, axis, view->first[axis]);
+  return origin;
 }
 
 Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first) {
@@ -146,25 +162,49 @@ Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first) {
 
 static void fetch_tile(Kernel *k, Feed *feed, Value tile);
 
+static void find_reads(Kernel *k, Feed *feed) {
+  Builder *b = k->b;
+  const Value first = first_read_offset(k, feed, 0);
+  feed->lane_offset = emit(b, "llvm.ptrtoint", b->i32, VALUES(advance(b, feed->buffers, first)));
+  for (int32_t i = 0;
+       feed->shape.blocks_apart && i < blocks_in(&k->geometry, feed->spec.wave_tile[OUTER]); i++)
+    feed->block_offsets[i] = sub(b, first_read_offset(k, feed, i), first);
+}
+
 Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset) {
   Builder *b = k->b;
-  Feed feed = {*spec, feed_shape(&k->geometry, spec), *view,
-               matrix_start(k, &spec->matrix, view->index)};
-  for (Axis axis = OUTER; axis <= DEPTH && !spec->matrix.gather.bytes; axis++)
-    feed.origin = advance_along(k, &spec->matrix, feed.origin, axis, view->first[axis]);
+  Feed feed = {*spec, feed_shape(&k->geometry, spec), *view, view_origin(k, &spec->matrix, view)};
   feed.buffers = advance_by(b, k->lds, lds_offset);
-  const Value first = first_read_offset(k, &feed, 0);
-  feed.lane_offset = emit(b, "llvm.ptrtoint", b->i32, VALUES(advance(b, feed.buffers, first)));
-  for (int32_t i = 0;
-       feed.shape.blocks_apart && i < blocks_in(&k->geometry, spec->wave_tile[OUTER]); i++)
-    feed.block_offsets[i] = sub(b, first_read_offset(k, &feed, i), first);
+  find_reads(k, &feed);
+  if (feed.shape.lookups)
+    look_up_pages(k, &feed, int32(b, 0));
   if (feed.shape.patch.turns)
     fetch_tile(k, &feed, int32(b, 0));
   return feed;
 }
 
+Feed borrow_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, const Feed *lender) {
+  Feed feed = {*spec, feed_shape(&k->geometry, spec), *view, .buffers = lender->buffers};
+  feed.spec.spare_buffers = lender->spec.spare_buffers;
+  feed.shape.layout = lender->shape.layout;
+  feed.shape.buffer_bytes = lender->shape.buffer_bytes;
+  find_reads(k, &feed);
+  return feed;
+}
+
 Value buffer_offset(Kernel *k, const Feed *feed, Value tile) {
-  return mul(k->b, modulo(k->b, tile, feed->spec.buffers), feed->shape.buffer_bytes);
+  return mul(k->b, modulo(k->b, tile, feed->spec.buffers + feed->spec.spare_buffers),
+             feed->shape.buffer_bytes);
+}
+
+/* A tile past the last stays there, outside the view. */
+Value tile_start(Builder *b, const Feed *feed, Value tile) {
+  const Value last = feed->view.last_tile;
+  if (is_present(last)) {
+    const Value turned = sub(b, last, tile);
+    tile = choose(b, less(b, turned, 0), tile, turned);
+  }
+  return mul(b, tile, feed->spec.tile[feed->spec.moving]);
 }
 
 /* What of one tile lies in the matrix. A plain matrix's buffer ends with the tile's last row, so
@@ -179,14 +219,16 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
   const FeedSpec *spec = &feed->spec;
   const Matrix *matrix = &spec->matrix;
   const int32_t length = spec->tile[spec->moving];
-  const Value zero = int32(b, 0), skipped = mul(b, tile, length);
+  const Value zero = int32(b, 0), skipped = tile_start(b, feed, tile);
   const Value left = minimum(b, sub(b, feed->view.extent[spec->moving], skipped), length);
-  Source source;
+  Source source = {0};
   for (Axis axis = OUTER; axis <= DEPTH; axis++) {
     source.first[axis] =
         axis == spec->moving ? add(b, feed->view.first[axis], skipped) : feed->view.first[axis];
     source.extent[axis] = axis == spec->moving ? left : feed->view.extent[axis];
   }
+  if (matrix->pages.size)
+    return source;
   if (matrix->gather.bytes) {
     source.buffer = make_buffer(k, feed->origin, int32(b, matrix->gather.bytes));
     return source;
@@ -198,7 +240,7 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
   if (unit > 1)
     columns = bit_and(b, add(b, columns, unit - 1), -unit);
   const Value last_row = sub(b, source.extent[other_axis(matrix->contiguous)], 1);
-  Value size = scale_add(b, last_row, row_length(matrix), columns);
+  Value size = scale_add(b, last_row, row_pitch(matrix), columns);
   size = dtype_bytes(matrix->type) ? mul(b, size, dtype_bytes(matrix->type))
                                    : quotient(b, add(b, size, 1), 2);
   const Value start = advance_along(k, matrix, feed->origin, spec->moving, skipped);
@@ -224,7 +266,7 @@ static Place source_place(Kernel *k, const Feed *feed, const Source *source, Til
       add(b, bytes ? quotient(b, position.byte, bytes) : mul(b, position.byte, 2), further);
   const Value inside = less(b, column, source->extent[matrix->contiguous]);
   if (!matrix->gather.bytes) {
-    const Value element = scale_add(b, position.row, row_length(matrix), column);
+    const Value element = scale_add(b, position.row, row_pitch(matrix), column);
     return (Place){offset_if(b, inside, bytes ? mul(b, element, bytes) : quotient(b, element, 2)),
                    element};
   }
@@ -239,6 +281,8 @@ static Place source_place(Kernel *k, const Feed *feed, const Source *source, Til
 static Value fetch_word(Kernel *k, const Feed *feed, const Source *source, TilePosition position) {
   Builder *b = k->b;
   const int32_t bits = dtype_bits(feed->spec.matrix.type);
+  if (feed->spec.matrix.pages.size)
+    return fetch_paged_word(k, feed, source->first[feed->spec.moving], position);
   Value word = int32(b, 0);
   for (int32_t i = 0; i < word_elements(&feed->spec); i++) {
     const Place place = source_place(k, feed, source, position, i);
@@ -298,8 +342,7 @@ void clear_overrun(Kernel *k, const Feed *feed, Value tile) {
   if (piece == 1)
     return;
   const int32_t rows = spec->tile[other_axis(spec->moving)];
-  const Value left =
-      sub(b, feed->view.extent[spec->moving], mul(b, tile, spec->tile[spec->moving]));
+  const Value left = sub(b, feed->view.extent[spec->moving], tile_start(b, feed, tile));
   const Value buffer = advance(b, feed->buffers, buffer_offset(k, feed, tile));
   Value first_row = scale_add(b, k->wave, k->geometry.design->wave_size, recomputed(k, k->lane));
   const Value column = add(b, left, split_index(b, &first_row, piece));
@@ -317,19 +360,26 @@ void clear_overrun(Kernel *k, const Feed *feed, Value tile) {
 }
 
 static void fetch_tile(Kernel *k, Feed *feed, Value tile) {
+  if (feed->spec.matrix.pages.size) {
+    fetch_paged_patches(k, feed, tile);
+    return;
+  }
   const Source source = tile_source(k, feed, tile);
   fetch_patches(k, feed, source.buffer, source.extent[feed->spec.matrix.contiguous]);
 }
 
 void copy_tile(Kernel *k, Feed *feed, Value tile) {
-  if (!feed->shape.patch.turns) {
+  if (feed->shape.patch.turns) {
+    write_patches(k, feed, buffer_offset(k, feed, tile));
+    fetch_tile(k, feed, add(k->b, tile, 1));
+  } else if (feed->shape.lookups) {
+    copy_strips(k, feed, tile);
+  } else if (!feed->spec.borrowed) {
     copy_words(k, feed, tile);
-    return;
   }
-  write_patches(k, feed, buffer_offset(k, feed, tile));
-  fetch_tile(k, feed, add(k->b, tile, 1));
 }
 
 void carry_feed(Feed *feed, Variables *variables) {
   carry(variables, feed->pending, feed->shape.patch.turns * feed->shape.patch.rows);
+  carry(variables, feed->pages, feed->shape.lookups);
 }

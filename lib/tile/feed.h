@@ -6,6 +6,14 @@
 #include "tile/gather.h"
 #include "tile/lds_layout.h"
 
+/* Rows that lie in a pool of pages. Each batch entry has a row of the table, which lists its own.
+ */
+typedef struct {
+  const char *table;
+  int32_t table_columns;
+  int32_t size, count; /* rows in a page, or 0 if there are none; pages in the pool */
+} Pages;
+
 /* One matrix of a batch, in memory. */
 typedef struct {
   const char *tensor;
@@ -13,7 +21,25 @@ typedef struct {
   int32_t extent[2]; /* by axis */
   Axis contiguous;
   Gather gather;
+  int32_t stored_outer; /* if the matrix is the start of one whose outer axis is this long */
+  int32_t interleaved;  /* matrices whose rows take turns in memory, if not 0 */
+  Pages pages;
 } Matrix;
+
+static inline int32_t stored_extent(const Matrix *matrix, Axis axis) {
+  return axis == OUTER && matrix->stored_outer ? matrix->stored_outer : matrix->extent[axis];
+}
+
+/* Elements from one row in memory to the next. */
+static inline int64_t row_pitch(const Matrix *matrix) {
+  return (int64_t)stored_extent(matrix, matrix->contiguous) * max_i32(matrix->interleaved, 1);
+}
+
+/* Whether each row starts and ends at a multiple of this many elements. */
+static inline bool rows_align_to(const Matrix *matrix, int32_t elements) {
+  return matrix->extent[matrix->contiguous] % elements == 0 &&
+         stored_extent(matrix, matrix->contiguous) % elements == 0;
+}
 
 /* The A of A.B, which is [rows, depth] unless transposed, and its B, which is [depth, columns]. */
 static inline Matrix left_matrix(const char *tensor, DType type, int32_t rows, int32_t depth,
@@ -37,6 +63,8 @@ typedef struct {
   bool frugal;        /* holds no tile in registers, at the price of waiting for each */
   bool of_scales;     /* a few bytes a row, which are read one at a time */
   bool ends_anywhere; /* the view of the moving axis may end within a piece: see `clear_overrun` */
+  bool borrowed;      /* it copies nothing, and reads another feed's tiles along the other axis */
+  int32_t spare_buffers; /* that keep a tile for the borrower */
 } FeedSpec;
 
 /* So few rows that LDS holds only those. The lanes of the others read the last one. */
@@ -66,6 +94,7 @@ typedef struct {
   int32_t registers;    /* that its addresses hold */
   int32_t issue_cycles; /* of a wave's copies of one tile */
   int32_t round_trips;  /* to memory that a wave waits for, in each tile */
+  int32_t lookups;      /* of pages, that are made a tile ahead */
   bool blocks_apart;    /* each of a wave's blocks needs an address of its own */
 } FeedShape;
 
@@ -84,6 +113,8 @@ typedef struct {
   Value index; /* of the matrix in its batch */
   Value first[2], extent[2];
   Value wave_start[2]; /* in each tile */
+  Value entry_start;   /* the first row of interleaved matrices; of pages, the table's row */
+  Value last_tile;     /* if present, the tiles come from this one down to the first */
 } FeedView;
 
 typedef struct {
@@ -95,9 +126,16 @@ typedef struct {
   Value lane_offset; /* the address of the lane's first read in the first buffer, as an integer */
   Value block_offsets[MAX_ROWS];  /* from there, if the blocks are apart */
   Value pending[MAX_PATCH_LOADS]; /* the patches of the next tile to copy */
+  Value pages[MAX_PATCH_LOADS];   /* those of the next tile to fetch */
 } Feed;
 
 Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset);
+
+/* The lender's copies must be direct. */
+Feed borrow_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, const Feed *lender);
+
+/* How far into the view a tile starts. */
+Value tile_start(Builder *b, const Feed *feed, Value tile);
 
 /* How much of the tile that starts at `first` lies inside the matrix. */
 Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first);

@@ -6,10 +6,12 @@
 /* In a transposing read each of 16 lanes names 8 bytes of a row, and gets 8 bytes of a column. */
 enum { TRANSPOSED_LANES = 16, TRANSPOSED_BITS = 64, WIDEST_READ_BITS = 128 };
 
-static const char *transposing_read(const Geometry *g, const FeedSpec *spec) {
-  if (spec->matrix.contiguous == DEPTH || spec->of_scales || !g->design->transposes_reads)
+static const char *transposing_read(const Geometry *g, const FeedSpec *spec, Axis stored_along) {
+  const int32_t bits = dtype_bits(spec->matrix.type), width = TRANSPOSED_BITS / bits;
+  /* A read of several runs would reach past a wave's part of the tile. */
+  const bool overreaches = width > spec->run && spec->wave_tile[DEPTH] % (width * depth_groups(g));
+  if (stored_along == DEPTH || spec->of_scales || !g->design->transposes_reads || overreaches)
     return NULL;
-  const int32_t bits = dtype_bits(spec->matrix.type);
   return bits == 16  ? "rocdl.ds.read.tr16.b64"
          : bits == 8 ? "rocdl.ds.read.tr8.b64"
          : bits == 4 ? "rocdl.ds.read.tr4.b64"
@@ -20,14 +22,14 @@ static const char *transposing_read(const Geometry *g, const FeedSpec *spec) {
 static int32_t read_width(const Geometry *g, const FeedSpec *spec, Axis stored_along) {
   return stored_along == DEPTH
              ? min_i32(spec->run, WIDEST_READ_BITS / dtype_bits(spec->matrix.type))
-         : transposing_read(g, spec) ? TRANSPOSED_BITS / dtype_bits(spec->matrix.type)
-                                     : 1;
+         : transposing_read(g, spec, OUTER) ? TRANSPOSED_BITS / dtype_bits(spec->matrix.type)
+                                            : 1;
 }
 
 /* It is the width of what neighbouring groups of four rows are read for in one cycle. */
 int32_t chunk_padding(const Geometry *g, const FeedSpec *spec) {
   const int32_t bits = dtype_bits(spec->matrix.type);
-  if (!transposing_read(g, spec))
+  if (!transposing_read(g, spec, spec->matrix.contiguous))
     return g->matrix->size == 32 ? 16 : 32;
   return (bits == 8 && g->matrix->size == 32) ||
                  (bits == 16 && spec->run == read_width(g, spec, OUTER))
@@ -48,10 +50,12 @@ Value first_read_offset(Kernel *k, const Feed *feed, int32_t block) {
   const FeedSpec *spec = &feed->spec;
   const Geometry *g = &k->geometry;
   Value outer = k->lane_row, depth = mul(b, k->depth_group, spec->run);
-  if (transposing_read(g, spec)) {
+  if (transposing_read(g, spec, feed->shape.stored_along)) {
     const int32_t width = read_width(g, spec, OUTER);
     const Value piece = split_index(b, &outer, TRANSPOSED_LANES / width);
-    depth = add(b, depth, split_index(b, &outer, width));
+    const int32_t run = min_i32(spec->run, width);
+    depth = add(b, depth, split_index(b, &outer, run));
+    depth = scale_add(b, split_index(b, &outer, width / run), run * depth_groups(g), depth);
     outer = scale_add(b, outer, TRANSPOSED_LANES, mul(b, piece, width));
   }
   outer = add(b, add(b, outer, feed->view.wave_start[OUTER]), block * k->geometry.matrix->size);
@@ -65,7 +69,7 @@ Value first_read_offset(Kernel *k, const Feed *feed, int32_t block) {
 }
 
 Value read_address(Kernel *k, const Feed *feed, Value tile) {
-  if (feed->spec.buffers == 1)
+  if (feed->spec.buffers + feed->spec.spare_buffers == 1)
     return feed->lane_offset;
   const Value address = recomputed(k, add(k->b, feed->lane_offset, buffer_offset(k, feed, tile)));
   spend_vector(k, 1);
@@ -78,7 +82,8 @@ static Value read_piece(Kernel *k, const Feed *feed, Value address, int32_t bloc
   const Geometry *g = &k->geometry;
   const int32_t element_bits = dtype_bits(spec->matrix.type);
   const int32_t bits = read_width(g, spec, feed->shape.stored_along) * element_bits;
-  const int32_t unit = transposing_read(g, spec) && element_bits == 16 ? 16 : min_i32(bits, 32);
+  const char *transposing = transposing_read(g, spec, feed->shape.stored_along);
+  const int32_t unit = transposing && element_bits == 16 ? 16 : min_i32(bits, 32);
   const Type type = vector_type(integer_type(b, unit), bits / unit);
   if (depth >= spec->wave_tile[DEPTH])
     return zeros(b, type);
@@ -90,9 +95,8 @@ static Value read_piece(Kernel *k, const Feed *feed, Value address, int32_t bloc
                              : lds_offset(&feed->shape.layout, depth, outer * element_bits / 8);
   const Value pointer =
       advance_by(b, emit(b, "llvm.inttoptr", type_of(k->lds), VALUES(address)), offset);
-  if (transposing_read(g, spec))
-    return emit_with(b, transposing_read(g, spec), type, VALUES(pointer),
-                     "{noalias_scopes = " COPY_SCOPE "}");
+  if (transposing)
+    return emit_with(b, transposing, type, VALUES(pointer), "{noalias_scopes = " COPY_SCOPE "}");
   /* A vector is aligned to its size unless it says otherwise. */
   return emit_with(b, "llvm.load", type, VALUES(pointer), "{noalias_scopes = " COPY_SCOPE "}");
 }
@@ -105,7 +109,8 @@ Value read_fragment(Kernel *k, const Feed *feed, Value address, int32_t block, i
     const int32_t item = step * fragment_items(g) + i * fragment_items(g) / count;
     pieces[i] = read_piece(k, feed, address, block, item_depth(g, item, feed->spec.run));
   }
-  return bitcast(k->b, concatenate(k->b, (Values){count, pieces}), fragment_type(k));
+  const int32_t words = fragment_items(g) * dtype_bits(feed->spec.matrix.type) / 32;
+  return bitcast(k->b, concatenate(k->b, (Values){count, pieces}), vector_type(k->b->i32, words));
 }
 
 Value read_scale(Kernel *k, const Feed *feed, Value address, int32_t block, int32_t step) {

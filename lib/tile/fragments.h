@@ -18,6 +18,7 @@ Value first_read_offset(Kernel *k, const Feed *feed, int32_t block);
 /* It takes a vector instruction, so a loop should have it under a product. */
 Value read_address(Kernel *k, const Feed *feed, Value tile);
 
+/* In the type of the feed, which may be narrower than the instruction takes. */
 Value read_fragment(Kernel *k, const Feed *feed, Value address, int32_t block, int32_t step);
 
 /* The fragment's scale, from a feed of scales: an i32 whose low byte is the exponent. */

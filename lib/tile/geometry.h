@@ -48,7 +48,9 @@ static inline int32_t blocks_in(const Geometry *g, int32_t extent) {
 
 /* A fragment is what a lane gives to one step of a product: at least one instruction's worth. */
 static inline int32_t fragment_bytes(const Geometry *g) {
-  return g->matrix->whole_depth ? g->matrix->depth * dtype_bytes(g->matrix->input) : 16;
+  return g->matrix->whole_depth
+             ? g->matrix->depth * dtype_bytes(g->matrix->input)
+             : max_i32(16, g->matrix->depth * dtype_bytes(g->matrix->input) / lane_groups(g));
 }
 
 static inline int32_t fragment_registers(const Geometry *g) { return fragment_bytes(g) / 4; }

@@ -1,7 +1,5 @@
 #include "tile/lds_layout.h"
 
-enum { BAND_BYTES = 128 };
-
 LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
   const int32_t across = ceil_div(row_bytes, BAND_BYTES), down = ceil_div(rows, BAND_ROWS);
   return (LdsLayout){
@@ -12,10 +10,18 @@ LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
                  {true, 1, 4},
                  {false, 64, 2},
                  {true, 16, 2},
-                 {true, 4, 4},
+                 {true, 4, 2},
+                 {true, 8, 2},
                  {false, BAND_BYTES, across},
                  {true, BAND_ROWS, 256}},
   };
+}
+
+LdsLayout stripped_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
+  LdsLayout layout = banded_layout(rows, row_bytes, padding);
+  layout.digits[3].unit = STRIP_ROWS / 2;
+  layout.digits[5].unit = STRIP_ROWS;
+  return layout;
 }
 
 static LdsLayout row_major(int32_t rows, int32_t row_bytes, int32_t chunk_bytes, int32_t padding) {

@@ -9,7 +9,7 @@
 
 #include "tile/kernel.h"
 
-enum { CHUNK_BYTES = 1024, BAND_ROWS = 32, LAYOUT_DIGITS = 7 };
+enum { CHUNK_BYTES = 1024, BAND_ROWS = 32, STRIP_ROWS = 16, BAND_BYTES = 128, LAYOUT_DIGITS = 8 };
 
 typedef struct {
   int32_t bytes; /* padding aside */
@@ -25,6 +25,9 @@ typedef struct {
 } TilePosition;
 
 LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding);
+
+/* The same, but the rows of a chunk lie within one aligned strip, and so within one page. */
+LdsLayout stripped_layout(int32_t rows, int32_t row_bytes, int32_t padding);
 
 /* For tiles that pass through registers: each row is a chunk. `bytes` then counts the padding. */
 LdsLayout padded_layout(int32_t rows, int32_t row_bytes, int32_t padding);

@@ -3,6 +3,7 @@
 #include "tile/buffer.h"
 #include "tile/fragments.h"
 #include "tile/order.h"
+#include "tile/pages.h"
 
 enum { TRANSPOSED_ROWS = 4, WIDEST_LOAD = 16 };
 
@@ -15,15 +16,15 @@ bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {
   const Matrix *matrix = &spec->matrix;
   const Axis along = matrix->contiguous;
   const int32_t bytes = dtype_bytes(matrix->type), threads = workgroup_threads(g);
-  if (g->design->copies_to_lds || spec->frugal || matrix->gather.bytes || is_thin(spec) ||
-      (spec->ends_anywhere && spec->moving == along))
+  if ((g->design->copies_to_lds && !matrix->pages.size) || spec->frugal || matrix->gather.bytes ||
+      is_thin(spec) || (spec->ends_anywhere && spec->moving == along))
     return false;
   const bool transposes = along == OUTER && bytes < 4;
   const int32_t rows = tile_rows(g, spec, other_axis(along)), columns = tile_rows(g, spec, along);
   Patch patch = {transposes ? TRANSPOSED_ROWS : 1, WIDEST_LOAD / bytes};
   while (patch.columns * bytes > 4 && rows * columns < threads * patch.rows * patch.columns)
     patch.columns /= 2;
-  while (matrix->extent[along] % patch.columns || (spec->tile[along] % patch.columns))
+  while (!rows_align_to(matrix, patch.columns) || (spec->tile[along] % patch.columns))
     patch.columns /= 2;
   if (patch.columns * bytes < 4)
     return false;
@@ -51,15 +52,12 @@ bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {
   shape->registers = 1 + patch.turns * (words + 1 + patch.rows) + (transposes ? words : 0);
   shape->issue_cycles = patch.turns * (patch.rows + (transposes ? words + patch.columns : 1) + 1) *
                         g->design->issue.vector;
+  if (matrix->pages.size)
+    add_patch_lookups(g, spec, shape);
   return true;
 }
 
-/* Of the lane's patch, in memory's rows and columns. */
-typedef struct {
-  Value row, column;
-} Corner;
-
-static Corner find_corner(Kernel *k, const Feed *feed, int32_t turn) {
+Corner find_corner(Kernel *k, const Feed *feed, int32_t turn) {
   Builder *b = k->b;
   const Patch *patch = &feed->shape.patch;
   const int32_t threads = workgroup_threads(&k->geometry);
@@ -77,8 +75,7 @@ void fetch_patches(Kernel *k, Feed *feed, Value buffer, Value columns) {
   Builder *b = k->b;
   const Patch *patch = &feed->shape.patch;
   const Matrix *matrix = &feed->spec.matrix;
-  const int32_t bytes = dtype_bytes(matrix->type),
-                row_bytes = matrix->extent[matrix->contiguous] * bytes;
+  const int32_t bytes = dtype_bytes(matrix->type), row_bytes = (int32_t)row_pitch(matrix) * bytes;
   const int32_t words = patch->columns * bytes / 4;
   for (int32_t turn = 0; turn < patch->turns; turn++) {
     const Corner corner = find_corner(k, feed, turn);

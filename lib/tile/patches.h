@@ -9,6 +9,13 @@
 /* Leaves the shape as it is, and returns false, if the matrix is not aligned or plain enough. */
 bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape);
 
+/* Of the lane's patch, in memory's rows and columns. */
+typedef struct {
+  Value row, column;
+} Corner;
+
+Corner find_corner(Kernel *k, const Feed *feed, int32_t turn);
+
 /* Loads a tile's patches into the feed's registers. `columns` is how many of each row exist. */
 void fetch_patches(Kernel *k, Feed *feed, Value buffer, Value columns);
 

@@ -1,5 +1,6 @@
 #include "tile/product.h"
 
+#include "tile/float8.h"
 #include "tile/lanes.h"
 #include "tile/order.h"
 
@@ -58,6 +59,8 @@ static Value call_matrix(Kernel *k, Factor fed, Factor held, Value sum) {
     return emit(b, name, type_of(sum),
                 VALUES(x, y, sum, fp4, fp4, zero, fed.scale, zero, held.scale));
   }
+  case CALL_UNSCALED_FP8: /* LLVM takes scales of constant 0 as none */
+    return emit(b, name, type_of(sum), VALUES(x, y, sum, zero, zero, zero, zero, zero, zero));
   case CALL_WMMA:
     return emit(b, name, type_of(sum), VALUES(x, y, sum));
   case CALL_SIGNED_WMMA:
@@ -124,35 +127,32 @@ static Value whole_fragment(Kernel *k, Value held) {
 }
 
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
-
-  if (read_until(k, reader, fragments_ahead(&k->geometry)))
+  const Geometry *g = &k->geometry;
+  const DType type = reader->feed->spec.matrix.type;
+  if (read_until(k, reader, fragments_ahead(g)))
     end_piece(k, LDS_LATENCY);
-  for (int32_t turn = 0; turn < reader->blocks * reader->steps; turn++)
+  for (int32_t turn = 0; turn < reader->blocks * reader->steps; turn++) {
+    const Factor fed = {widen_fragment(k, type, reader->fragments[turn % MAX_HELD])};
     for (int32_t row = 0; row < result->rows; row++) {
       Value *sum = &CELL(result, row, block_at(reader, turn));
       *sum = multiply_fragments(
-          k, (Factor){reader->fragments[turn % MAX_HELD]},
-          (Factor){whole_fragment(k, CELL(operand, row, step_at(reader, turn)))}, *sum);
+          k, fed, (Factor){whole_fragment(k, CELL(operand, row, step_at(reader, turn)))}, *sum);
       const bool last_row = row + 1 == result->rows;
       if (last_row && reader->read < reader->blocks * reader->steps)
         fence(k);
-      const int32_t reads =
-          last_row ? read_until(k, reader, turn + 1 + fragments_ahead(&k->geometry)) : 0;
-      end_piece(k,
-                max_i32(matrix_shadow(&k->geometry) - reads * k->geometry.design->issue.vector, 0));
+      const int32_t others = last_row ? read_until(k, reader, turn + 1 + fragments_ahead(g)) +
+                                            widening_instructions(g, type)
+                                      : 0;
+      end_piece(k, max_i32(matrix_shadow(g) - others * g->design->issue.vector, 0));
     }
-}
-
-/* Bytes 0 to 3 of the selector's range are `low`'s, and 4 to 7 `high`'s. */
-static Value pick_bytes(Builder *b, Value high, Value low, Value selector) {
-  return emit_with(b, "llvm.call_intrinsic", b->i32, VALUES(high, low, selector),
-                   "{intrin = \"llvm.amdgcn.perm\", op_bundle_sizes = array<i32>, "
-                   "operandSegmentSizes = array<i32: 3, 0>}");
+  }
 }
 
 static Value pack_word(Kernel *k, Values items) {
   Builder *b = k->b;
   const DType type = k->geometry.matrix->input;
+  if (dtype_is_float8(type))
+    return pack_float8(k, items.items);
   if (type != DTYPE_BF16 || k->geometry.design->converts_bf16) {
     const Value word = anchor(k, bitcast(b, narrow(b, make_vector(b, items), type), b->i32));
     spend_vector(k, items.count == 1 ? 0 : k->geometry.design->converts_bf16 ? 1 : 3);
@@ -195,19 +195,32 @@ Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step) {
   return make_vector(k->b, (Values){fragment_registers(g), words});
 }
 
-void multiply_by_sign(Kernel *k, Operand *operand, Value factor) {
+static Value spread_word(Builder *b, Value like, uint32_t word) {
+  const Rows words = fill_rows(vector_length(like), int32(b, word));
+  return make_vector(b, (Values){words.count, words.at});
+}
+
+static Value negated_fragment(Kernel *k, Value fragment) {
   Builder *b = k->b;
   uint32_t sign_bits = 0;
   for (int32_t bit = 31; bit > 0; bit -= dtype_bits(k->geometry.matrix->input))
     sign_bits |= 1U << bit;
-  const Rows signs = fill_rows(vector_length(operand->at[0]), int32(b, sign_bits));
-  const Value flip = make_vector(b, (Values){signs.count, signs.at});
-  const Value is_zero = equal(b, factor, 0.0), zero = zeros(b, type_of(flip));
+  Value flip = spread_word(b, fragment, sign_bits);
+  if (k->geometry.matrix->input == DTYPE_F8E4M3FNUZ) { /* whose negative zero is NaN */
+    const Value rest = spread_word(b, fragment, ~sign_bits);
+    flip = bit_and(b, flip, add(b, bit_and(b, fragment, rest), rest));
+  }
+  return bit_xor(b, fragment, flip);
+}
+
+void multiply_by_sign(Kernel *k, Operand *operand, Value factor) {
+  Builder *b = k->b;
+  const Value is_zero = equal(b, factor, 0.0), zero = zeros(b, type_of(operand->at[0]));
   Variables fragments = {0};
   CARRY_CELLS(&fragments, operand);
   const Scope not_positive =
       begin_if(b, bit_or(b, is_zero, less(b, factor, 0.0)), RARELY, &fragments);
   for (int32_t i = 0; i < fragments.count; i++)
-    operand->at[i] = anchor(k, choose(b, is_zero, zero, bit_xor(b, operand->at[i], flip)));
+    operand->at[i] = anchor(k, choose(b, is_zero, zero, negated_fragment(k, operand->at[i])));
   end_if(b, &not_positive);
 }

@@ -9,9 +9,13 @@ enum {
   STAGING_PITCH = LINE_BYTES + WIDEST_ACCESS
 };
 
+static Value list_end(Builder *b, const WaveRows *rows) {
+  return is_present(rows->end) ? rows->end : int32(b, rows->total);
+}
+
 static Value list_row(Builder *b, const WaveRows *rows, Value row) {
   const Value listed = add(b, rows->first, row);
-  return rows->ragged ? minimum(b, listed, rows->total - 1) : listed;
+  return rows->ragged ? minimum(b, listed, sub(b, list_end(b, rows), 1)) : listed;
 }
 
 Value row_position(Builder *b, const WaveRows *rows, Value row) {
@@ -27,6 +31,17 @@ Rows lane_positions(Kernel *k, const WaveRows *rows) {
   for (int32_t i = 0; i < positions.count; i++)
     positions.at[i] = row_position(k->b, rows, own_row(k, k->lane_row, i));
   return positions;
+}
+
+Rows member_elements(Kernel *k, const char *name, const WaveRows *rows, Value group) {
+  Builder *b = k->b;
+  Rows elements = {blocks_in(&k->geometry, rows->count)};
+  for (int32_t i = 0; i < elements.count; i++) {
+    const Value row = list_row(b, rows, own_row(k, recomputed(k, k->lane_row), i));
+    elements.at[i] =
+        tensor_element(k, name, scale_add(b, group, rows->group, modulo(b, row, rows->group)));
+  }
+  return elements;
 }
 
 RowView tensor_rows(Kernel *k, const char *name, const WaveRows *rows, Value index,
@@ -51,15 +66,17 @@ static int64_t column_stride(const RowView *view) { return max_i64(view->column_
 static Value element_address(Kernel *k, const RowView *view, Value row, Value column) {
   Builder *b = k->b;
   Value position = list_row(b, &view->rows, row);
-  const Value member = split_index(b, &position, view->rows.group);
+  Value member = widen(b, split_index(b, &position, view->rows.group));
+  if (is_present(view->member_factor))
+    member = mul(b, member, view->member_factor);
   Value element = mul(b, widen(b, column), column_stride(view));
   element = scale_add(b, widen(b, position), view->row_stride, element);
-  element = scale_add(b, widen(b, member), view->member_stride, element);
+  element = scale_add(b, member, view->member_stride, element);
   return advance(b, view->origin, mul(b, element, dtype_bytes(view->type)));
 }
 
 static Value row_exists(Builder *b, const WaveRows *rows, Value row) {
-  return rows->ragged ? less(b, add(b, rows->first, row), rows->total) : ALWAYS;
+  return rows->ragged ? less(b, add(b, rows->first, row), list_end(b, rows)) : ALWAYS;
 }
 
 /* ALWAYS if no lane's column, at most `spread` further on than `column`, can be past the end. */

@@ -11,6 +11,7 @@ typedef struct {
   Value first;
   int32_t count, total, group;
   bool ragged; /* some wave's rows go past the end */
+  Value end;   /* if only a run knows it; `total` is then the most that it can be */
 } WaveRows;
 
 /* The i32 position, in its matrix, of one of the wave's rows. */
@@ -18,6 +19,9 @@ Value row_position(Builder *b, const WaveRows *rows, Value row);
 
 /* Those of the lane's own rows. */
 Rows lane_positions(Kernel *k, const WaveRows *rows);
+
+/* The element of an f32 tensor of [groups, group] that belongs to each of the lane's rows. */
+Rows member_elements(Kernel *k, const char *name, const WaveRows *rows, Value group);
 
 typedef struct {
   WaveRows rows;
@@ -29,6 +33,7 @@ typedef struct {
   Value first_column;
   int64_t column_stride; /* 0 for 1 */
   const Gather *gather;  /* for loads, in place of the strides; may be null */
+  Value member_factor;   /* if present, an i64 that multiplies member_stride */
 } RowView;
 
 /* A wave's rows of a tensor of [matrices, positions, parts, row_length]. `index` counts groups. */

@@ -1,0 +1,58 @@
+/* Where a batch entry's rows and keys lie, whether its heads are apart or interleaved. */
+#ifndef WAVEFUSE_KERNELS_ENTRIES_H
+#define WAVEFUSE_KERNELS_ENTRIES_H
+
+#include "problem/problem.h"
+#include "tile/feed.h"
+#include "tile/rows.h"
+
+typedef enum { QUERIES, KEYS } Side;
+
+typedef struct {
+  int32_t count, heads; /* of K and V, in an entry */
+  int32_t length[2];    /* by side; if they are packed, the most */
+  bool interleaved;     /* the heads lie inside the rows */
+  bool packed;          /* each follows the last, at offsets that only a run knows */
+} Entries;
+
+Entries attention_entries(const Problem *problem);
+
+/* The matrices of attention's operands. K's and V's outer axis is as `TwoProducts` has it. */
+Matrix q_matrix(const Problem *problem);
+Matrix k_matrix(const Problem *problem);
+Matrix v_matrix(const Problem *problem);
+
+/* Passes the offsets, if the plan has any. */
+void pass_offsets(const Plan *plan, Launch *launch);
+
+/* One head of K and V, and its entry. Whatever the offsets hold, it lies within the tensors. */
+typedef struct {
+  Entries all;
+  Value head;                /* among those of all the entries */
+  Value index, own_head;     /* the entry's, and the head's within it */
+  Value first[2], length[2]; /* by side, in tokens */
+  Value total_queries;       /* only if the entries are packed */
+} Entry;
+
+Entry find_entry(Kernel *k, const Entries *entries, Value head);
+Value packed_total(Kernel *k, const Entries *entries, Side side);
+
+/* Sets the view's `index` and `entry_start`. */
+void aim_at_entry(const Entry *entry, Side side, const Matrix *matrix, FeedView *view);
+
+/* Each matrix may have several parts, and each of their rows several splits. */
+typedef struct {
+  int32_t parts, splits;
+  Value part, split;
+} Piece;
+
+#define WHOLE ((Piece){1, 1})
+
+RowView entry_rows(Kernel *k, const Entry *entry, Side side, const char *name, const WaveRows *rows,
+                   int32_t row_length, Piece piece);
+
+/* Of a tensor laid out as the LSE, whose heads are always apart. */
+RowView lse_rows(Kernel *k, const Entry *entry, const char *name, const WaveRows *rows,
+                 Piece piece);
+
+#endif

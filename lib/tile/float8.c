@@ -1,0 +1,82 @@
+#include "tile/float8.h"
+
+#include "tile/order.h"
+
+Value pick_bytes(Builder *b, Value high, Value low, Value selector) {
+  return emit_with(b, "llvm.call_intrinsic", b->i32, VALUES(high, low, selector),
+                   "{intrin = \"llvm.amdgcn.perm\", op_bundle_sizes = array<i32>, "
+                   "operandSegmentSizes = array<i32: 3, 0>}");
+}
+
+static bool widens_natively(const Geometry *g, DType type) {
+  return g->design->widens_float8 && type != DTYPE_F8E4M3FNUZ;
+}
+
+int32_t widening_instructions(const Geometry *g, DType type) {
+  if (dtype_bits(type) == dtype_bits(g->matrix->input))
+    return 0;
+  const int32_t to_f16 = type == DTYPE_F8E5M2 ? 1 : 4,
+                to_bf16 = g->matrix->input == DTYPE_BF16 ? 3 : 0;
+  return fragment_registers(g) * (widens_natively(g, type) ? 1 : to_f16 + to_bf16);
+}
+
+static Value widen_natively(Kernel *k, DType type, Value word, bool high) {
+  Builder *b = k->b;
+  static const char *const names[2][2] = {
+      {"rocdl.cvt.scalef32.pk.f16.fp8", "rocdl.cvt.scalef32.pk.f16.bf8"},
+      {"rocdl.cvt.scalef32.pk.bf16.fp8", "rocdl.cvt.scalef32.pk.bf16.bf8"}};
+  const DType wide = k->geometry.matrix->input;
+  return emit_with(b, names[wide == DTYPE_BF16][type == DTYPE_F8E5M2],
+                   vector_type(element_type(b, wide), 2), VALUES(word, real(b, 1)),
+                   high ? "{srcLoHiSel = true}" : "{srcLoHiSel = false}");
+}
+
+/* E5M2 is the top of an f16. E4M3 moved down a bit is an f16 too, subnormals included, but with
+ * another bias. Either way the fraction fits a bf16. */
+static Value widen_by_bits(Kernel *k, DType type, Value word, bool high) {
+  Builder *b = k->b;
+  const Type halves = vector_type(element_type(b, DTYPE_F16), 2);
+  Value pair = pick_bytes(b, word, word, int32(b, high ? 0x030C020C : 0x010C000C));
+  if (type != DTYPE_F8E5M2) {
+    const Value signs = bit_and(b, pair, INT64_C(0x80008000));
+    const Value moved =
+        bit_or(b, signs, bit_and(b, binary_integer(b, SHIFT_RIGHT, pair, 1), 0x3F803F80));
+    const Value bias =
+        bitcast(b, int32(b, type == DTYPE_F8E4M3FN ? 0x5C005C00 : 0x58005800), halves);
+    pair = mul(b, bitcast(b, moved, halves), bias);
+  }
+  if (k->geometry.matrix->input == DTYPE_F16)
+    return pair;
+  Value wide[2];
+  for (int32_t i = 0; i < COUNT_OF(wide); i++)
+    wide[i] = bitcast(b, to_real(b, vector_item(b, bitcast(b, pair, halves), i)), b->i32);
+  return pick_bytes(b, wide[1], wide[0], int32(b, 0x07060302));
+}
+
+Value widen_fragment(Kernel *k, DType type, Value fragment) {
+  const Geometry *g = &k->geometry;
+  if (!widening_instructions(g, type))
+    return fragment;
+  Value words[MAX_FRAGMENT_ITEMS];
+  for (int32_t i = 0; i < fragment_registers(g); i++) {
+    const Value word = vector_item(k->b, fragment, i / 2);
+    words[i] = bitcast(k->b,
+                       widens_natively(g, type) ? widen_natively(k, type, word, i % 2)
+                                                : widen_by_bits(k, type, word, i % 2),
+                       k->b->i32);
+  }
+  return make_vector(k->b, (Values){fragment_registers(g), words});
+}
+
+Value pack_float8(Kernel *k, const Value items[4]) {
+  Builder *b = k->b;
+  /* The first half is written over an item, so that it takes no register of its own. */
+  Value word = bitcast(b, items[0], b->i32);
+  for (int32_t i = 0; i < 4; i += 2) {
+    word = emit_with(b, "rocdl.cvt.pk.fp8.f32", b->i32, VALUES(items[i], items[i + 1], word),
+                     i ? "{wordSel = true}" : "{wordSel = false}");
+    anchor(k, word);
+    spend_vector(k, 1);
+  }
+  return word;
+}
