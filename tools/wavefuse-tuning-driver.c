@@ -121,7 +121,7 @@ static WfStatus announce_device(Context *cx, const Problem *problem) {
   Arch arch;
   TRY(parse_arch(cx, problem->arch, &arch));
   TRY(settle_device(cx, arch.chip, &options.trials.device));
-  const bool measured = options.trials.device == DEVICE_HIP;
+  const bool measured = options.trials.device != DEVICE_EMULATOR;
   fprintf(stderr, "device: %s (%s), times are %s\n", device_names[options.trials.device],
           arch.chip->name, measured ? "measured" : "modelled");
   if (!measured && (options.gpu_flags_given || options.durations_given || options.counts_given))

@@ -53,7 +53,8 @@ WfStatus measure_program(Context *cx, const Program *program, const Repetition *
   Bench bench = {.plan = &program->plan};
   HostBuffers buffers = {0};
   TRY(prepare_buffers(cx, program, &(TensorPaths){0}, &buffers));
-  TRY(open_runtime(cx, DEVICE_HIP, &(DeviceOptions){bench.plan->arch}, &bench.runtime));
+  TRY(open_runtime(cx, gpu_kind(bench.plan->arch), &(DeviceOptions){bench.plan->arch},
+                   &bench.runtime));
   WfStatus status =
       place_plan(cx, &bench.runtime, program->code_object, bench.plan, &buffers, bench.addresses);
   if (status == WF_OK)

@@ -37,7 +37,7 @@ static WfStatus try_device(Context *cx, void *state, int32_t index, Bytes *resul
   Probe *probe = state;
   Runtime runtime;
   TRY(open_runtime(cx, probe->device, &(DeviceOptions){probe->chip->name}, &runtime));
-  probe->device = runtime.backend->model ? DEVICE_EMULATOR : DEVICE_HIP;
+  probe->device = runtime.backend->model ? DEVICE_EMULATOR : gpu_kind(probe->chip->name);
   close_runtime(&runtime);
   *result = (Bytes){(const char *)&probe->device, sizeof probe->device};
   return WF_OK;
@@ -104,8 +104,8 @@ static WfStatus run_trial(Context *cx, void *state, int32_t index, Bytes *result
     TRY(lock_gpu(cx, series, F_RDLCK));
   TRY(compile_with(cx, series->module, series->configs.items[index], &options->compile, program));
   Samples samples;
-  TRY(options->device == DEVICE_HIP ? measure_in_turn(cx, series, program, &samples)
-                                    : model_program(cx, program, &samples));
+  TRY(options->device != DEVICE_EMULATOR ? measure_in_turn(cx, series, program, &samples)
+                                         : model_program(cx, program, &samples));
   *result = (Bytes){(const char *)samples.milliseconds, samples.count * sizeof(double)};
   return WF_OK;
 }

@@ -1,4 +1,4 @@
-/* What the runtime asks of a device. The emulator and HIP each provide one `Backend`. */
+/* What the runtime asks of a device. The emulator, HIP and CUDA each provide one `Backend`. */
 #ifndef WAVEFUSE_RUNTIME_BACKEND_H
 #define WAVEFUSE_RUNTIME_BACKEND_H
 
@@ -73,7 +73,7 @@ typedef struct {
   const TimingModel *model;
 } Backend;
 
-extern const Backend hip_backend;
+extern const Backend hip_backend, cuda_backend;
 
 /* False if HIP is sure to find no GPU, which saves loading it. */
 bool hip_may_have_gpu(void);

@@ -1,13 +1,12 @@
 /* A real GPU, through the HIP runtime. */
 #include "runtime/backend.h"
 
+#include "runtime/allocations.h"
 #include "runtime/hip_api.h"
 #include "support/text.h"
 
 #include <dlfcn.h>
 #include <elf.h>
-#include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -22,8 +21,7 @@ struct Device {
   LoadedCode *code; /* a HipModule */
   HipEvent start, stop;
   double milliseconds;
-  pthread_mutex_t lock;
-  void *allocations; /* a search tree, which the lock guards */
+  Allocations allocations;
 };
 
 static WfStatus check(Context *cx, const Device *device, WfStatus status, const char *call,
@@ -117,16 +115,9 @@ static void check_release(const Device *device, const char *call, HipError error
   if (handle)                                                                                      \
   check_release(device, #name, device->name(handle))
 
-static int compare_addresses(const void *x, const void *y) {
-  return ((uintptr_t)x > (uintptr_t)y) - ((uintptr_t)x < (uintptr_t)y);
-}
-
 static void close_device(Device *device) {
-  while (device->allocations) {
-    void *memory = *(void **)device->allocations;
-    tdelete(memory, &device->allocations, compare_addresses);
-    RELEASE(hipFree, memory);
-  }
+  for (HipMemory memory; take_any_allocation(&device->allocations, &memory.address);)
+    RELEASE(hipFree, memory.pointer);
   RELEASE(hipModuleUnload, (HipModule)device->code);
   RELEASE(hipEventDestroy, device->start);
   RELEASE(hipEventDestroy, device->stop);
@@ -137,7 +128,7 @@ static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **
   *device = calloc(1, sizeof **device);
   if (!*device)
     return fail(cx, WF_SYSTEM, "out of memory");
-  **device = (Device){.opener = cx, .lock = PTHREAD_MUTEX_INITIALIZER};
+  **device = (Device){.opener = cx, .allocations = NO_ALLOCATIONS};
   const WfStatus status = start_device(cx, *device, options);
   if (status != WF_OK)
     close_device(*device);
@@ -181,12 +172,9 @@ static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, s
   if (check(cx, device, WF_SYSTEM, "hipMalloc",
             device->hipMalloc(&memory.pointer, size ? size : 1)) != WF_OK)
     return locate_failure(cx, "tensor '%s'", name);
-  pthread_mutex_lock(&device->lock);
-  const bool noted = tsearch(memory.pointer, &device->allocations, compare_addresses);
-  pthread_mutex_unlock(&device->lock);
-  if (!noted) {
+  if (note_allocation(cx, &device->allocations, memory.address) != WF_OK) {
     RELEASE(hipFree, memory.pointer);
-    return fail(cx, WF_SYSTEM, "out of memory");
+    return WF_SYSTEM;
   }
   *address = memory.address;
   return WF_OK;
@@ -194,11 +182,7 @@ static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, s
 
 static WfStatus release(Context *cx, Device *device, DeviceAddress address) {
   const HipMemory memory = {.address = address};
-  pthread_mutex_lock(&device->lock);
-  const bool known = tdelete(memory.pointer, &device->allocations, compare_addresses);
-  pthread_mutex_unlock(&device->lock);
-  if (!known)
-    return fail(cx, WF_INVALID, "cannot free %p: it was not allocated here", memory.pointer);
+  TRY(take_allocation(cx, &device->allocations, address));
   CALL(hipFree, memory.pointer);
   return WF_OK;
 }

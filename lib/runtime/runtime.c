@@ -37,10 +37,20 @@ static WfStatus find_emulator(Context *cx, const Backend **backend) {
   return *backend ? WF_OK : fail(cx, WF_SYSTEM, "cannot load the emulator: %s", dlerror());
 }
 
+DeviceKind gpu_kind(const char *chip) {
+  return chip && after_prefix(chip, "sm_") ? DEVICE_CUDA : DEVICE_HIP;
+}
+
 WfStatus open_runtime(Context *cx, DeviceKind kind, const DeviceOptions *options,
                       Runtime *runtime) {
-  if (kind == DEVICE_CUDA)
-    return fail(cx, WF_UNSUPPORTED, "device cuda is not supported: wavefuse runs AMD code only");
+  const bool is_nvidia = gpu_kind(options->chip) == DEVICE_CUDA;
+  if (kind != DEVICE_AUTO && options->chip && is_nvidia != (kind == DEVICE_CUDA))
+    return fail(cx, WF_UNSUPPORTED, "device %s does not run %s code: it is for %s chips",
+                device_names[kind], options->chip, is_nvidia ? "AMD" : "NVIDIA");
+  if (is_nvidia || kind == DEVICE_CUDA) {
+    runtime->backend = &cuda_backend;
+    return cuda_backend.open(cx, options, &runtime->device);
+  }
   if (kind == DEVICE_HIP || (kind == DEVICE_AUTO && hip_may_have_gpu())) {
     runtime->backend = &hip_backend;
     const WfStatus status = hip_backend.open(cx, options, &runtime->device);

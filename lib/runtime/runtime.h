@@ -17,7 +17,10 @@ typedef struct {
   void *items[MAX_TENSORS];
 } HostBuffers;
 
-/* DEVICE_AUTO takes a GPU of the right chip if there is one, and else the emulator. */
+/* DEVICE_CUDA or DEVICE_HIP: the one that drives a GPU of this chip. */
+DeviceKind gpu_kind(const char *chip);
+
+/* DEVICE_AUTO takes a GPU of the right chip if there is one, and else, for AMD's, the emulator. */
 WfStatus open_runtime(Context *cx, DeviceKind kind, const DeviceOptions *options, Runtime *runtime);
 void close_runtime(Runtime *runtime);
 

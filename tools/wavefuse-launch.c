@@ -1,0 +1,65 @@
+/* The one tool that links no LLVM, so that it can be copied to a machine that has only a GPU. */
+#include "command_line.h"
+#include "driver/benchmark.h"
+
+#include <stdio.h>
+
+typedef struct {
+  const char *launch;
+  int32_t milliseconds;
+  RunOptions run;
+} Options;
+
+static Options options;
+
+#define AT(member) offsetof(Options, member)
+
+static const Field fields[] = {
+    {"launch", FIELD_TEXT, AT(launch), NULL, "the launch description"},
+    {"in", FIELD_TEXTS, AT(run.inputs), NULL, "NAME=FILE.npy; other inputs are generated"},
+    {"out", FIELD_TEXTS, AT(run.outputs), NULL, "NAME=FILE.npy, written as float32 or int32"},
+    {"time", FIELD_INTEGER, AT(milliseconds), NULL,
+     "run on generated inputs for so many ms, and print the median time of a run, in ms",
+     .minimum = 1},
+    {0},
+};
+
+static WfStatus print_median(Context *cx, const Program *program) {
+  enum { WARMUP_MILLISECONDS = 50 };
+  if (options.run.inputs.count || options.run.outputs.count)
+    return fail(cx, WF_INVALID, "--time does not go with --in or --out");
+  const Repetition repetition = {.warmup_milliseconds = WARMUP_MILLISECONDS,
+                                 .milliseconds = options.milliseconds};
+  Samples samples;
+  Statistics statistics;
+  TRY(measure_program(cx, program, &repetition, &samples));
+  TRY(sample_statistics(cx, samples, 0, &statistics));
+  printf("%.4f\n", statistics.median);
+  return flush_output(cx);
+}
+
+static WfStatus run(Context *cx, const char *code) {
+  if (!code || !options.launch)
+    return fail(cx, WF_INVALID, "give the code's file, and its launch description with --launch");
+  Program *program = allocate(cx, 1, sizeof *program);
+  if (!program)
+    return WF_SYSTEM;
+  TRY(read_program(cx, code, options.launch, program));
+  if (options.milliseconds)
+    return print_median(cx, program);
+  options.run.device = gpu_kind(program->plan.arch);
+  RunResult result = {0};
+  TRY(run_program(cx, program, &options.run, &result));
+  fprintf(stderr, "device: %s (%s), %.4f ms measured\n", result.device_name, program->plan.arch,
+          result.milliseconds);
+  return WF_OK;
+}
+
+int main(int argc, char **argv) {
+  const FlagGroup groups[] = {{"Options", fields, &options}, {0}};
+  const Tool tool = {"wavefuse-launch",
+                     "Usage: wavefuse-launch CODE --launch FILE.json [flags]\n\n"
+                     "Runs PTX, or an AMD code object, on a GPU. It needs no LLVM or MLIR.",
+                     groups, run};
+  return run_tool(&tool, argc, argv);
+}
