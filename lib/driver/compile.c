@@ -36,8 +36,11 @@ WfStatus unit_code(Context *cx, MlirOperation unit, const CompileOptions *option
                    CodeFormat format, Bytes *code) {
   if (unit_stage(unit) == STAGE_KERNELS)
     return generate_code(cx, unit, options, format, code);
-  if (format != CODE_HSACO)
-    return fail(cx, WF_INVALID, "the module is already compiled, so it can give only an hsaco");
+  Arch arch;
+  TRY(resolve_format(cx, unit, &arch, &format));
+  if (format != object_format(arch.chip))
+    return fail(cx, WF_INVALID, "the module is already compiled, so it can give only %s",
+                object_format(arch.chip) == CODE_PTX ? "ptx" : "an hsaco");
   return binary_code_object(cx, unit, code);
 }
 
@@ -65,5 +68,5 @@ WfStatus load_program(Context *cx, MlirOperation unit, const CompileOptions *opt
   TRY(unit_plan(cx, unit, &program->plan));
   TRY(check_agreement(cx, program));
   program->compute_units = program->problem.compute_units;
-  return unit_code(cx, unit, options, CODE_HSACO, &program->code_object);
+  return unit_code(cx, unit, options, CODE_OBJECT, &program->code_object);
 }

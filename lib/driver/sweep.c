@@ -10,6 +10,13 @@
 
 enum { CASE_SECONDS = 300, MAX_SHRINK_RUNS = 200 };
 
+/* Only AMD's chips have an emulator. */
+static DeviceKind device_for(const char *arch_name) {
+  Arch arch;
+  const bool known = parse_arch(&(Context){0}, arch_name, &arch) == WF_OK;
+  return known && chip_vendor(arch.chip) == NVIDIA ? DEVICE_CUDA : DEVICE_EMULATOR;
+}
+
 static WfStatus check_no_spills(Context *cx, const Program *program) {
   RunResult result = {0};
   TRY(run_program(cx, program, &(RunOptions){DEVICE_EMULATOR, .study = STUDY_CODE}, &result));
@@ -22,7 +29,7 @@ static WfStatus check_no_spills(Context *cx, const Program *program) {
 static WfStatus check_results(Context *cx, Program *program) {
   RunResult result = {0};
   Verdicts verdicts;
-  TRY(run_program(cx, program, &(RunOptions){DEVICE_EMULATOR}, &result));
+  TRY(run_program(cx, program, &(RunOptions){device_for(program->plan.arch)}, &result));
   TRY(verify_outputs(cx, &program->problem, &program->harness, &result.buffers, &verdicts));
   for (const Verdict *each = verdicts.items; each < verdicts.items + verdicts.count; each++)
     if (!each->norm || !each->largest || !each->relative)
@@ -41,7 +48,8 @@ static WfStatus compile_and_check(Context *cx, const Problem *problem, const Har
   TRY(compile_module(cx, module, options, STAGE_KERNELS));
   TRY(load_program(cx, module->units.items[0], options, program));
   TRY(check_results(cx, program));
-  return *problem->perf_config ? WF_OK : check_no_spills(cx, program);
+  const bool is_emulated = device_for(problem->arch) == DEVICE_EMULATOR;
+  return is_emulated && !*problem->perf_config ? check_no_spills(cx, program) : WF_OK;
 }
 
 /* Only a refusal at the door is a skip. Later, as from the emulator, it is a failure. */
@@ -179,7 +187,7 @@ static void shrink(Context *cx, Shrinker *shrinker) {
 static Line case_command(const Case *shown, const CompileOptions *options) {
   Line line = format_line("wavefuse-gen %s", problem_flags(&shown->problem).text);
   append_flags(&line, harness_fields, &shown->harness);
-  APPEND(line.text, " | wavefuse-run -device=emulator");
+  APPEND(line.text, " | wavefuse-run -device=%s", device_names[device_for(shown->problem.arch)]);
   append_flags(&line, compile_fields, options);
   return line;
 }

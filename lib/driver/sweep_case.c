@@ -298,7 +298,7 @@ static const char *draw_arch(Dice *dice, const Texts *archs) {
     return archs->items[below(dice, archs->count)];
   const Chip *drawn = NULL;
   for (int32_t i = 0, candidates = 0; chip_at(i); i++)
-    if (chip_at(i)->design && one_in(dice, ++candidates))
+    if (chip_at(i)->design && chip_vendor(chip_at(i)) == AMD && one_in(dice, ++candidates))
       drawn = chip_at(i);
   return drawn ? drawn->name : "";
 }

@@ -36,9 +36,8 @@ int32_t register_budget(const KernelSpec *kernel) {
   const int32_t sharing =
       max_i32(max_i32(simd_waves(&kernel->geometry), kernel->waves_per_simd), 1);
   const Design *design = kernel->geometry.design;
-  const int32_t most =
-      design->generation == GFX9 ? design->simd_registers : design->vector_registers;
-  return min_i32(design->simd_registers / sharing / REGISTER_GRANULE * REGISTER_GRANULE, most);
+  return min_i32(design->simd_registers / sharing / REGISTER_GRANULE * REGISTER_GRANULE,
+                 design->wave_registers);
 }
 
 int32_t registers_taken(const Geometry *g, int32_t accumulators, int32_t others) {

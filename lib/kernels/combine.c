@@ -13,13 +13,13 @@
 
 #include <math.h>
 
-enum { WIDEST_LOAD = 4, STRETCH_LANES = 16, MAX_TURNS = 32 };
+enum { WIDEST_LOAD = 4, INSTRUCTION_SIZE = 16, MAX_TURNS = 32 };
 
 static Geometry combine_geometry(const Job *job) {
   const Problem *problem = job->problem;
   return (Geometry){
       job->chip->design,
-      find_matrix_instruction(job->chip, problem->type, problem->type_b, STRETCH_LANES), 1};
+      find_matrix_instruction(job->chip, problem->type, problem->type_b, INSTRUCTION_SIZE), 1};
 }
 
 static int32_t lane_width(const Combine *c) {
@@ -29,8 +29,8 @@ static int32_t lane_width(const Combine *c) {
   return width;
 }
 
-static int32_t stretches(const Combine *c) {
-  return ceil_div(c->columns, STRETCH_LANES * lane_width(c));
+static int32_t stretches(const Geometry *g, const Combine *c) {
+  return ceil_div(c->columns, g->matrix->size * lane_width(c));
 }
 
 Line partial_or_out(const Combine *c) {
@@ -42,7 +42,7 @@ WfStatus check_combine(Context *cx, const Job *job, const Combine *c) {
   if (c->splits > MAX_TURNS * lane_groups(&g))
     return fail(cx, WF_MISFIT, "splitK may be at most %d on %s", MAX_TURNS * lane_groups(&g),
                 job->chip->name);
-  return c->splits > 1 ? check_grid(cx, &g, c->rows * stretches(c)) : WF_OK;
+  return c->splits > 1 ? check_grid(cx, &g, c->rows * stretches(&g, c)) : WF_OK;
 }
 
 /* The rows of one token, if the heads are interleaved. */
@@ -75,8 +75,9 @@ void plan_combine(const Job *job, const Combine *c, Plan *plan) {
   if (c->splits == 1)
     return;
   const Line split_kernel = format_line("%s", plan->launches[plan->launch_count - 1].kernel);
-  Launch *launch = add_launch(plan, split_kernel.text, "_combine", c->rows * stretches(c),
-                              job->chip->design->wave_size);
+  const KernelSpec spec = {combine_geometry(job)};
+  Launch *launch = plan_kernel(plan, split_kernel.text, "_combine", &spec,
+                               c->rows * stretches(&spec.geometry, c));
   pass_tensor(plan, launch, partial_or_out(c).text);
   pass_tensor(plan, launch, c->out);
   if (!c->of_softmax)
@@ -200,12 +201,12 @@ void emit_combine(Builder *b, const Job *job, const Combine *c, const Plan *plan
   Kernel kernel = begin_kernel(b, &spec, plan, (*next)++), *k = &kernel;
   const int32_t width = lane_width(c), turns = ceil_div(c->splits, lane_groups(&k->geometry));
   Value rest = k->workgroup;
-  const Value stretch = split_index(b, &rest, stretches(c)), row = widen(b, rest);
+  const Value stretch = split_index(b, &rest, stretches(&k->geometry, c)), row = widen(b, rest);
   if (c->entries.packed) {
     const Value token = quotient(b, rest, token_rows(c));
     return_if(b, greater(b, token, sub(b, packed_total(k, &c->entries, QUERIES), 1)));
   }
-  const Value column = mul(b, scale_add(b, stretch, STRETCH_LANES, k->lane_row), width);
+  const Value column = mul(b, scale_add(b, stretch, k->geometry.matrix->size, k->lane_row), width);
   const Value loaded_column = minimum(b, column, c->columns - width);
   Part parts[MAX_TURNS] = {0};
   for (int32_t i = 0; i < turns; i++)

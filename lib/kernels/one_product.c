@@ -104,13 +104,8 @@ static Round read_round(Kernel *k, const Inputs *in, int32_t first_step) {
 
 static void multiply_round(Kernel *k, const Round *round, Tile *out) {
   for (int32_t step = 0; step < round->steps; step++)
-    for (int32_t row = 0; row < out->rows; row++)
-      for (int32_t column = 0; column < out->columns; column++) {
-        Value *sum = &CELL(out, row, column);
-        *sum = multiply_fragments(k, round->factors[FED][step * out->columns + column],
-                                  round->factors[HELD][step * out->rows + row], *sum);
-        end_piece(k, matrix_shadow(&k->geometry));
-      }
+    multiply_factors(k, &round->factors[FED][step * out->columns],
+                     &round->factors[HELD][step * out->rows], out);
 }
 
 /* `current` holds the tile's first round, and is left holding the next tile's if there is one. */

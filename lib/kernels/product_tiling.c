@@ -41,10 +41,10 @@ static void arrange_feeds(const Cut *cut, ProductTiling *t) {
       round_up(min_i32(cut->kpack_per_block * cut->kpack, longest), fragment_depth(g));
   const int32_t buffers = is_double_buffered(cut) ? 2 : 1, a = p->transposed_out ? FED : HELD;
   const int32_t b = a == HELD ? FED : HELD;
-  t->feeds[a] = (FeedSpec){p->a,    {cut->m_per_block, depth}, {cut->m_per_wave, depth}, DEPTH,
-                           buffers, fragment_items(g)};
-  t->feeds[b] = (FeedSpec){p->b,    {cut->n_per_block, depth}, {cut->n_per_wave, depth}, DEPTH,
-                           buffers, fragment_items(g)};
+  t->feeds[a] = (FeedSpec){
+      p->a, {cut->m_per_block, depth}, {cut->m_per_wave, depth}, DEPTH, buffers, plain_run(g)};
+  t->feeds[b] = (FeedSpec){
+      p->b, {cut->n_per_block, depth}, {cut->n_per_wave, depth}, DEPTH, buffers, plain_run(g)};
   t->feed_count = p->a_scales.tensor ? MAX_FEEDS : HELD_SCALES;
   for (int32_t i = HELD_SCALES; i < t->feed_count; i++) {
     FeedSpec *scales = &t->feeds[i];
@@ -180,8 +180,7 @@ WfStatus tile_product(Context *cx, const Job *job, const Cut *cut, const Product
 void plan_product(const Job *job, const ProductTiling *t, const char *name, const char *suffix,
                   Plan *plan) {
   plan_partial_results(job, &t->combine, plan);
-  Launch *launch =
-      add_launch(plan, name, suffix, product_workgroups(t), workgroup_threads(&t->kernel.geometry));
+  Launch *launch = plan_kernel(plan, name, suffix, &t->kernel, product_workgroups(t));
   for (int32_t i = 0; i < t->feed_count; i++)
     pass_tensor(plan, launch, t->feeds[i].matrix.tensor);
   pass_tensor(plan, launch, partial_or_out(&t->combine).text);

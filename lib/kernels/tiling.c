@@ -44,11 +44,15 @@ static WfStatus arrange_waves(Context *cx, const Job *job, Tiling *t) {
   t->splits = cut->split_k;
   if (t->key_waves > 1 && cut->m_per_wave & (cut->m_per_wave - 1))
     return fail(cx, WF_MISFIT, "waves that share a tile's keys must each take a power of two");
+  if (t->key_waves == 1) {
+    form_teams(&t->scoring);
+    form_teams(&t->kernel.geometry);
+  }
 
   const int32_t depth = s->k.extent[DEPTH], values = min_i32(cut->m_per_block_g1, t->values);
   const int32_t buffers = is_double_buffered(cut) ? 2 : 1;
   const int32_t k_run = s->k.contiguous == DEPTH || dtype_bits(s->k.type) == 8
-                            ? min_i32(fragment_items(&t->scoring), LONGEST_RUN)
+                            ? min_i32(plain_run(&t->scoring), LONGEST_RUN)
                             : packed_run(g);
   t->k = (FeedSpec){
       s->k,         {cut->m_per_block, depth}, {cut->m_per_wave, depth}, OUTER, buffers, k_run,
@@ -67,7 +71,8 @@ static WfStatus arrange_registers(Context *cx, Tiling *t) {
                 q_registers(t) > register_budget(&t->kernel) / 2;
   TRY(check_tile_registers(
       cx, &t->kernel, registers_taken(g, output_registers(t), q_registers(t) + lane_scores(t))));
-  t->staggered = g->waves % (2 * g->design->simds) == 0 && t->k.buffers > 1 && matrix_shadow(g) > 0;
+  t->staggered = g->design->staggers_waves && g->waves % (2 * g->design->simds) == 0 &&
+                 t->k.buffers > 1 && matrix_shadow(g) > 0;
   if (peak_registers(t) > register_budget(&t->kernel))
     t->staggered = false;
   if (peak_registers(t) > register_budget(&t->kernel))
@@ -153,8 +158,7 @@ WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Ti
 
 Launch *plan_two_products(const Job *job, const Tiling *t, const char *name, Plan *plan) {
   plan_partial_results(job, &t->combine, plan);
-  Launch *launch =
-      add_launch(plan, name, "", workgroup_count(t), workgroup_threads(&t->kernel.geometry));
+  Launch *launch = plan_kernel(plan, name, "", &t->kernel, workgroup_count(t));
   pass_tensor(plan, launch, t->sizes.q.tensor);
   pass_tensor(plan, launch, t->sizes.k.tensor);
   if (!t->sizes.v.stored_outer)

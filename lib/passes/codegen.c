@@ -3,6 +3,7 @@
 #include "passes/link.h"
 #include "passes/shim.h"
 
+#include <ctype.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Object.h>
 #include <llvm-c/Target.h>
@@ -26,6 +27,10 @@ static void initialize_llvm(void) {
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
   LLVMInitializeAMDGPUAsmParser();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
 }
 
 /* LLVM's own handler would print the error and end the process. */
@@ -44,7 +49,7 @@ static WfStatus translate(Context *cx, MlirOperation gpu_module, const Arch *arc
     return fail(cx, WF_SYSTEM, "LLVM: %s", llvm->message);
   const Line features = llvm_features(arch);
   llvm->machine =
-      LLVMCreateTargetMachine(target, arch->triple, arch->chip->name, features.text,
+      LLVMCreateTargetMachine(target, arch->triple, llvm_chip(arch->chip), features.text,
                               (LLVMCodeGenOptLevel)level, LLVMRelocPIC, LLVMCodeModelDefault);
   llvm->module = mlirTranslateModuleToLLVMIR(gpu_module, llvm->context);
   if (!llvm->module)
@@ -112,14 +117,33 @@ static void warn_of_spills(MlirOperation gpu_module, const Problem *problem, con
   LLVMDisposeBinary(object);
 }
 
+WfStatus resolve_format(Context *cx, MlirOperation unit, Arch *arch, CodeFormat *format) {
+  Problem problem;
+  TRY(read_unit_problem(cx, unit, &problem));
+  TRY(check_problem_is_supported(cx, &problem, arch));
+  const CodeFormat own = object_format(arch->chip);
+  if (*format == CODE_OBJECT)
+    *format = own;
+  if (*format == CODE_PTX && own != CODE_PTX)
+    return fail(cx, WF_UNSUPPORTED, "ptx is not supported: %s is an AMD chip", arch->chip->name);
+  if (*format == CODE_HSACO && own != CODE_HSACO)
+    return fail(cx, WF_UNSUPPORTED,
+                "hsaco is not supported: %s is an NVIDIA chip, whose code is ptx",
+                arch->chip->name);
+  return WF_OK;
+}
+
 static WfStatus generate(Context *cx, MlirOperation gpu_module, const CompileOptions *options,
                          CodeFormat format, Llvm *llvm, Bytes *code) {
   Problem problem;
   Arch arch;
   TRY(read_unit_problem(cx, gpu_module, &problem));
-  TRY(check_problem_is_supported(cx, &problem, &arch));
-  if (format == CODE_PTX)
-    return fail(cx, WF_UNSUPPORTED, "ptx is not supported: %s is an AMD chip", arch.chip->name);
+  TRY(resolve_format(cx, gpu_module, &arch, &format));
+  const Line name = unit_name(gpu_module);
+  if (object_format(arch.chip) == CODE_PTX &&
+      (isdigit((uint8_t)*name.text) || same_text(name.text, "_")))
+    return fail(cx, WF_UNSUPPORTED, "PTX cannot name a kernel '%s': start it with a letter",
+                name.text);
   if (options->opt_level > 3)
     return fail(cx, WF_INVALID, "the optimization level must be from 0 to 3");
   TRY(translate(cx, gpu_module, &arch, options->opt_level, llvm));
@@ -133,12 +157,12 @@ static WfStatus generate(Context *cx, MlirOperation gpu_module, const CompileOpt
     *code = copy_bytes(cx, llvm->message, strlen(llvm->message));
     return cx->status;
   }
-  const LLVMCodeGenFileType file_type = format == CODE_ASM ? LLVMAssemblyFile : LLVMObjectFile;
+  const LLVMCodeGenFileType file_type = format == CODE_HSACO ? LLVMObjectFile : LLVMAssemblyFile;
   if (LLVMTargetMachineEmitToMemoryBuffer(llvm->machine, llvm->module, file_type, &llvm->message,
                                           &llvm->output))
     return fail(cx, WF_INTERNAL, "LLVM: %s", llvm->message);
   *code = copy_bytes(cx, LLVMGetBufferStart(llvm->output), LLVMGetBufferSize(llvm->output));
-  if (cx->status != WF_OK || format == CODE_ASM)
+  if (cx->status != WF_OK || format != CODE_HSACO)
     return cx->status;
   warn_of_spills(gpu_module, &problem, llvm);
   return link_code_object(cx, options->lld, *code, code);

@@ -9,6 +9,7 @@
 #include <mlir-c/Dialect/GPU.h>
 #include <mlir-c/Dialect/LLVM.h>
 #include <mlir-c/Dialect/MemRef.h>
+#include <mlir-c/Dialect/NVVM.h>
 #include <mlir-c/Dialect/ROCDL.h>
 #include <mlir-c/Dialect/SCF.h>
 #include <stdio.h>
@@ -16,8 +17,8 @@
 static MlirDialectHandle (*const output_dialects[])(void) = {
     mlirGetDialectHandle__arith__,  mlirGetDialectHandle__bufferization__,
     mlirGetDialectHandle__gpu__,    mlirGetDialectHandle__llvm__,
-    mlirGetDialectHandle__memref__, mlirGetDialectHandle__rocdl__,
-    mlirGetDialectHandle__scf__};
+    mlirGetDialectHandle__memref__, mlirGetDialectHandle__nvvm__,
+    mlirGetDialectHandle__rocdl__,  mlirGetDialectHandle__scf__};
 
 void add_output_dialects(MlirDialectRegistry registry) {
   for (int32_t i = 0; i < COUNT_OF(output_dialects); i++)

@@ -3,18 +3,17 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/Dialect/GPU.h>
 
-enum { OBJECT_FORMAT_BINARY = 3 };
+enum { OBJECT_FORMAT_ASSEMBLY = 2, OBJECT_FORMAT_BINARY = 3 };
 
 WfStatus serialize_kernels(Context *cx, MlirOperation *unit, const CompileOptions *options) {
   const MlirOperation gpu_module = *unit;
   if (unit_stage(gpu_module) != STAGE_KERNELS)
     return WF_OK;
-  Problem problem;
   Arch arch;
+  CodeFormat format = CODE_OBJECT;
   Bytes code;
-  TRY(generate_code(cx, gpu_module, options, CODE_HSACO, &code));
-  TRY(read_unit_problem(cx, gpu_module, &problem));
-  TRY(parse_arch(cx, problem.arch, &arch));
+  TRY(resolve_format(cx, gpu_module, &arch, &format));
+  TRY(generate_code(cx, gpu_module, options, format, &code));
   Builder *b = allocate(cx, 1, sizeof *b);
   if (!b)
     return WF_SYSTEM;
@@ -22,11 +21,12 @@ WfStatus serialize_kernels(Context *cx, MlirOperation *unit, const CompileOption
   b->before = gpu_module;
 
   const MlirAttribute target =
-      parse_attribute(b, "#rocdl.target<O = %d, chip = \"%s\", features = \"%s\">",
-                      options->opt_level, arch.chip->name, llvm_features(&arch).text);
-  const MlirAttribute object =
-      mlirGPUObjectAttrGet(b->context, target, OBJECT_FORMAT_BINARY,
-                           mlirStringRefCreate(code.data, code.size), mlirAttributeGetNull());
+      parse_attribute(b, "#%s.target<O = %d, chip = \"%s\", features = \"%s\">",
+                      format == CODE_PTX ? "nvvm" : "rocdl", options->opt_level,
+                      llvm_chip(arch.chip), llvm_features(&arch).text);
+  const MlirAttribute object = mlirGPUObjectAttrGet(
+      b->context, target, format == CODE_PTX ? OBJECT_FORMAT_ASSEMBLY : OBJECT_FORMAT_BINARY,
+      mlirStringRefCreate(code.data, code.size), mlirAttributeGetNull());
   Attributes attributes = {b->context};
   add_attribute(&attributes, "objects", mlirArrayAttrGet(b->context, 1, &object));
   const char *const kept[] = {"sym_name", OPERATION_ATTRIBUTE, PROBLEM_ATTRIBUTE, PLAN_ATTRIBUTE,
@@ -43,7 +43,7 @@ WfStatus serialize_kernels(Context *cx, MlirOperation *unit, const CompileOption
 
 WfStatus binary_code_object(Context *cx, MlirOperation gpu_binary, Bytes *code) {
   const MlirAttribute object = mlirArrayAttrGetElement(get_attribute(gpu_binary, "objects"), 0);
-  if (mlirGPUObjectAttrGetFormat(object) < OBJECT_FORMAT_BINARY)
+  if (mlirGPUObjectAttrGetFormat(object) < OBJECT_FORMAT_ASSEMBLY)
     return fail(cx, WF_INVALID, "the gpu.binary holds no code object");
   const MlirStringRef bytes = mlirGPUObjectAttrGetObject(object);
   *code = (Bytes){bytes.data, bytes.length};

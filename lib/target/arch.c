@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char amd_triple[] = "amdgcn-amd-amdhsa";
+static const char *const triples[] = {[AMD] = "amdgcn-amd-amdhsa",
+                                      [NVIDIA] = "nvptx64-nvidia-cuda"};
 
 static int compare_features(const void *x, const void *y) { return strcmp(x, y); }
 
@@ -25,13 +26,14 @@ WfStatus parse_arch(Context *cx, const char *text, Arch *arch) {
   Line copy = format_line("%s", text);
   char *rest = copy.text;
   const char *word = strsep(&rest, ":");
-  const bool has_triple = rest && strchr(word, '-');
-  snprintf(arch->triple, sizeof arch->triple, "%s", has_triple ? word : amd_triple);
-  if (has_triple)
+  const char *triple = rest && strchr(word, '-') ? word : NULL;
+  if (triple)
     word = strsep(&rest, ":");
   arch->chip = find_chip(word);
   if (!arch->chip)
     return fail(cx, WF_INVALID, "unknown chip '%s'", word);
+  snprintf(arch->triple, sizeof arch->triple, "%s",
+           triple ? triple : triples[chip_vendor(arch->chip)]);
   while (rest)
     if (add_feature(cx, strsep(&rest, ":"), arch) != WF_OK)
       return locate_failure(cx, "arch '%s'", text);
@@ -49,9 +51,9 @@ Line arch_text(const Arch *arch) {
 WfStatus check_arch_is_supported(Context *cx, const Arch *arch) {
   if (!arch->chip->design)
     return fail(cx, WF_UNSUPPORTED, "chip %s is not supported", arch->chip->name);
-  if (!same_text(arch->triple, amd_triple))
-    return fail(cx, WF_UNSUPPORTED, "triple %s is not supported: want %s", arch->triple,
-                amd_triple);
+  const char *triple = triples[chip_vendor(arch->chip)];
+  if (!same_text(arch->triple, triple))
+    return fail(cx, WF_UNSUPPORTED, "triple %s is not supported: want %s", arch->triple, triple);
   for (int32_t i = 0; i < arch->feature_count; i++) {
     const char *feature = arch->features[i], *sign = after_prefix(feature, "xnack");
     sign = sign ? sign : after_prefix(feature, "sramecc");
@@ -63,6 +65,9 @@ WfStatus check_arch_is_supported(Context *cx, const Arch *arch) {
 }
 
 Line llvm_features(const Arch *arch) {
+  /* The first PTX that has wgmma. Drivers read it since CUDA 12.0. */
+  if (chip_vendor(arch->chip) == NVIDIA)
+    return (Line){"+ptx80"};
   Line line = {""};
   for (int32_t i = 0; i < arch->feature_count; i++) {
     const char *feature = arch->features[i];

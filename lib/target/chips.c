@@ -80,27 +80,50 @@ static const MatrixInstruction rdna4_matrix[] = {
     {0},
 };
 
-#define CDNA .generation = GFX9, .wave_size = 64, .simds = 4, .vector_registers = 256
+/* NVIDIA's instructions are m16n8k16 and m8n8k4, with A and B the other way round. */
+#define MMA(type, name, cycles, call, ...)                                                         \
+  {name, DTYPE_##type, DTYPE_##type, 8, 16, NULL, cycles, 2, call, .paired = true, __VA_ARGS__}
+#define DOUBLE_MMA(cycles, ...)                                                                    \
+  {"f64", DTYPE_F32, DTYPE_F32, 8, 4, NULL, cycles, 2, CALL_DOUBLE_MMA, __VA_ARGS__}
+
+static const MatrixInstruction ampere_matrix[] = {
+    MMA(F16, "f16.f16", 4, CALL_MMA),
+    MMA(BF16, "bf16.bf16", 4, CALL_MMA),
+    DOUBLE_MMA(24, .paired = true),
+    DOUBLE_MMA(24),
+    {0},
+};
+
+static const MatrixInstruction hopper_team_matrix[] = {MMA(F16, "f16.f16", 2, CALL_WGMMA),
+                                                       MMA(BF16, "bf16.bf16", 2, CALL_WGMMA)};
+
+static const MatrixInstruction hopper_matrix[] = {
+    MMA(F16, "f16.f16", 3, CALL_MMA, .for_teams = &hopper_team_matrix[0]),
+    MMA(BF16, "bf16.bf16", 3, CALL_MMA, .for_teams = &hopper_team_matrix[1]),
+    DOUBLE_MMA(24, .paired = true),
+    DOUBLE_MMA(24),
+    {0},
+};
+
+#define CDNA(registers)                                                                            \
+  .generation = GFX9, .wave_size = 64, .simds = 4, .vector_registers = 256,                        \
+  .simd_registers = (registers), .wave_registers = (registers), .staggers_waves = true
 #define SMALL_LDS .lds_bytes = 64 * KIB, .lds_bytes_per_cycle = 128
 #define RDNA                                                                                       \
-  .wave_size = 32, .simds = 2, .vector_registers = 256, .simd_registers = 1024, SMALL_LDS,         \
-  .issue = {32, 1, 4}
+  .wave_size = 32, .simds = 2, .vector_registers = 256, .simd_registers = 1024,                    \
+  .wave_registers = 256, .staggers_waves = true, SMALL_LDS, .issue = {32, 1, 4}
 
-static const Design cdna1 = {cdna1_matrix,        CDNA,
-                             SMALL_LDS,           .simd_registers = 256,
-                             .issue = {8, 4, 16}, .accumulators_apart = true};
-static const Design cdna2 = {cdna2_matrix, CDNA, SMALL_LDS, .simd_registers = 512,
-                             .issue = {4, 4, 16}};
-static const Design cdna3 = {cdna3_matrix,        CDNA,
-                             SMALL_LDS,           .simd_registers = 512,
-                             .issue = {4, 4, 16}, .preloads_arguments = true};
+static const Design cdna1 = {cdna1_matrix, CDNA(256), SMALL_LDS, .issue = {8, 4, 16},
+                             .accumulators_apart = true};
+static const Design cdna2 = {cdna2_matrix, CDNA(512), SMALL_LDS, .issue = {4, 4, 16}};
+static const Design cdna3 = {cdna3_matrix, CDNA(512), SMALL_LDS, .issue = {4, 4, 16},
+                             .preloads_arguments = true};
 
 static const Design cdna4 = {
-    cdna4_matrix,
-    CDNA,
+    .matrix = cdna4_matrix,
+    CDNA(512),
     .lds_bytes = 160 * KIB,
     .lds_bytes_per_cycle = 256,
-    .simd_registers = 512,
     .issue = {8, 4, 8},
     .preloads_arguments = true,
     .copies_to_lds = true,
@@ -113,6 +136,19 @@ static const Design cdna4 = {
 
 static const Design rdna3 = {rdna3_matrix, GFX11, RDNA};
 static const Design rdna4 = {rdna4_matrix, GFX12, RDNA, .has_maximum = true};
+
+static const char *const nvidia_ops[] = {"attention", "gemm_gemm", NULL};
+
+#define STREAMING_MULTIPROCESSOR                                                                   \
+  .wave_size = 32, .simds = 4, .simd_registers = 512, .vector_registers = 255,                     \
+  .wave_registers = 255, .issue = {1, 1, 5}, .lds_bytes_per_cycle = 128, .copies_to_lds = true,    \
+  .has_maximum = true, .converts_bf16 = true, .reads_blocks = true, .swizzles_lds = true,          \
+  .refuses_float8 = true, .vendor = NVIDIA, .only_ops = nvidia_ops
+
+static const Design ampere = {ampere_matrix, SM80, .lds_bytes = 163 * KIB,
+                              STREAMING_MULTIPROCESSOR};
+static const Design hopper = {hopper_matrix, SM90, .lds_bytes = 227 * KIB,
+                              STREAMING_MULTIPROCESSOR};
 
 static const Chip chips[] = {
     {"gfx900", NULL, 80, 64, 1},
@@ -130,6 +166,9 @@ static const Chip chips[] = {
     {"gfx1151", &rdna3, 2, 40, 1, 2 * MIB, 88},
     {"gfx1200", &rdna4, 12, 32, 1, 4 * MIB, 100},
     {"gfx1201", &rdna4, 12, 64, 1, 8 * MIB, 215},
+    /* An A100 and an H100 SXM. Each half of the L2 cache keeps its own copy of what it reads. */
+    {"sm_80", &ampere, 108, 108, 1, 20 * MIB, 1100},
+    {"sm_90", &hopper, 132, 132, 1, 25 * MIB, 1700, .llvm_name = "sm_90a"},
 };
 
 const Chip *find_chip(const char *name) {
@@ -142,7 +181,8 @@ const Chip *find_chip(const char *name) {
 const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, DType held_input,
                                                  int32_t size) {
   for (const MatrixInstruction *row = chip->design->matrix; row->name; row++)
-    if (row->input == input && row->held_input == held_input && (size == 0 || row->size == size))
+    if (row->input == input && row->held_input == held_input &&
+        (size == 0 || row->size << row->paired == size))
       return row;
   return NULL;
 }
@@ -154,6 +194,13 @@ const MatrixInstruction *deepest_matrix_instruction(const Design *design,
         row->size == like->size && row->depth > like->depth)
       like = row;
   return like;
+}
+
+bool chip_takes_op(const Chip *chip, const char *op) {
+  const char *const *name = chip->design->only_ops;
+  while (name && *name && !same_text(*name, op))
+    name++;
+  return !name || *name;
 }
 
 const Chip *chip_at(int32_t index) { return index < COUNT_OF(chips) ? &chips[index] : NULL; }

@@ -11,20 +11,28 @@ typedef enum {
   CALL_UNSCALED_FP8, /* the scaled instruction, with no scales */
   CALL_WMMA,
   CALL_SIGNED_WMMA,
+  CALL_MMA,
+  CALL_DOUBLE_MMA, /* f32 by way of f64, since tf32 would lose 13 bits */
+  CALL_WGMMA,
   CALL_FMAS, /* no instruction: vector code stands in for one, which only gemm accepts */
 } MatrixCall;
 
-/* D += A.B, where D is size x size. A lane holds one column of D; its registers hold `run`
- * consecutive rows, the next lane group's the next `run`, and so on in turn. */
-typedef struct {
-  const char *name;        /* the MLIR op */
+/* D += A.B, where D is made of blocks of size x size. A lane holds one column of a block; its
+ * registers hold `run` consecutive rows, the next lane group's the next `run`, and so on in turn.
+ */
+typedef struct MatrixInstruction {
+  const char *name;        /* the MLIR op, or the PTX instruction's types */
   DType input, held_input; /* of A, which is fed through LDS, and of B */
   int32_t size, depth;
   const char *operand_type; /* of A and B, in MLIR */
-  int32_t cycles;           /* for which it holds the matrix pipe */
+  int32_t cycles;           /* for which a block holds the matrix pipe */
   int32_t run;
   MatrixCall call;
   bool whole_depth; /* each lane group gives all of the depth, not its share */
+  bool paired;      /* it takes two blocks of B, and configs call it by twice its size */
+
+  /* A faster one for a team of waves, one on each SIMD, that multiply the same tile. */
+  const struct MatrixInstruction *for_teams;
 } MatrixInstruction;
 
 /* Cycles for which an instruction keeps a SIMD from issuing another vector instruction. */
@@ -32,7 +40,8 @@ typedef struct {
   int32_t matrix, vector, transcendental;
 } IssueCosts;
 
-typedef enum { GFX9, GFX11, GFX12 } Generation;
+typedef enum { AMD, NVIDIA } Vendor;
+typedef enum { GFX9, GFX11, GFX12, SM80, SM90 } Generation;
 
 /* What the chips of one design share. */
 typedef struct {
@@ -42,6 +51,7 @@ typedef struct {
   int32_t lds_bytes;
   int32_t simd_registers;   /* for each lane, shared by the SIMD's waves */
   int32_t vector_registers; /* those of a wave that vector instructions can name */
+  int32_t wave_registers;   /* the most that a wave can have, of any kind */
   IssueCosts issue;
   int32_t lds_bytes_per_cycle;
   bool accumulators_apart; /* in a second register file, as large as the first */
@@ -51,7 +61,13 @@ typedef struct {
   bool swaps_lanes;
   bool has_maximum; /* that passes NaN on */
   bool converts_bf16;
-  bool widens_float8; /* to 16 bits, in one instruction */
+  bool widens_float8;  /* to 16 bits, in one instruction */
+  bool staggers_waves; /* two that share a SIMD do best a phase apart */
+  bool reads_blocks;   /* one instruction deals 8x8 blocks of 16 bits from LDS to the lanes */
+  bool swizzles_lds;   /* a copy's lanes each name a place in LDS, aligned to its size */
+  bool refuses_float8; /* even in a cache, which other chips widen */
+  Vendor vendor;
+  const char *const *only_ops; /* ends with null; null if the chip takes every op */
 } Design;
 
 typedef struct {
@@ -61,8 +77,16 @@ typedef struct {
   int32_t compute_units, chiplets;
   int32_t l2_bytes; /* of one chiplet */
   int32_t memory_bytes_per_cycle;
-  bool fnuz; /* its 8-bit floats have no negative zero */
+  bool fnuz;             /* its 8-bit floats have no negative zero */
+  const char *llvm_name; /* if not `name` */
 } Chip;
+
+static inline Vendor chip_vendor(const Chip *chip) {
+  return chip->design ? chip->design->vendor : AMD;
+}
+
+/* Of an op's name. The chip must have a design. */
+bool chip_takes_op(const Chip *chip, const char *op);
 
 enum { MAX_FEATURES = 8, FEATURE_BYTES = 32 };
 
@@ -80,10 +104,14 @@ Line arch_text(const Arch *arch); /* with the triple */
 /* Refuses what LLVM would abort on, or silently drop. */
 WfStatus check_arch_is_supported(Context *cx, const Arch *arch);
 
+static inline const char *llvm_chip(const Chip *chip) {
+  return chip->llvm_name ? chip->llvm_name : chip->name;
+}
+
 /* The features as LLVM spells them: "+sramecc,-xnack". */
 Line llvm_features(const Arch *arch);
 
-/* Null if the chip has none. Size 0 takes any size. */
+/* Null if the chip has none. The size is a config's mnPerXdl; 0 takes any. */
 const MatrixInstruction *find_matrix_instruction(const Chip *chip, DType input, DType held_input,
                                                  int32_t size);
 

@@ -1,4 +1,5 @@
-/* Buffer descriptors: the hardware checks each access's range, and reads zeros outside it. */
+/* Buffers: each access's range is checked, by the hardware where it can, and reads zeros outside.
+ */
 #ifndef WAVEFUSE_TILE_BUFFER_H
 #define WAVEFUSE_TILE_BUFFER_H
 
@@ -10,10 +11,15 @@ Value make_buffer(Kernel *k, Value start, Value bytes);
 /* The offset, or one that is outside every buffer. */
 Value offset_if(Builder *b, Value condition, Value offset);
 
-Value load_from_buffer(Builder *b, Value buffer, Value offset, Type type);
+Value load_from_buffer(Kernel *k, Value buffer, Value offset, Type type);
 
-/* The wave's lanes fill consecutive places in LDS, without passing through registers. */
-void copy_to_lds(Builder *b, Value buffer, Value offset, Value place, int32_t lane_bytes);
+/* Without passing through registers. The wave's lanes fill consecutive places in LDS or, if the
+ * design swizzles it, each its own. */
+void copy_to_lds(Kernel *k, Value buffer, Value offset, Value place, int32_t lane_bytes);
+
+/* Follows the copies of one tile. Waits count so many copies as `counted_copies`. */
+void end_copies(Kernel *k);
+int32_t counted_copies(const Geometry *g, int32_t copies);
 
 /* Marks other LDS accesses as unrelated to those copies, or LLVM waits for all that are in flight.
  */

@@ -11,6 +11,7 @@ enum {
   WIDE_COPY_BYTES = 16,
   MAX_HELD_OFFSETS = 8, /* with more copies than this, each works out its own address */
   STAGED_LOADS = 16,    /* in flight at once */
+  SWIZZLED_DEPTH = 16,  /* that one read may span */
   COPY_INSTRUCTIONS = 3,
   OFFSET_INSTRUCTIONS = 3,
   GATHER_INSTRUCTIONS = 24,
@@ -27,8 +28,9 @@ static bool holds_offsets(const FeedSpec *spec, const FeedShape *shape) {
          shape->copies <= (shape->lane_bytes > WORD_BYTES ? MAX_HELD_OFFSETS : 2);
 }
 
-/* Whether each piece of this size is aligned to a word, and wholly inside or outside the tile. */
-static bool moves_in_pieces_of(const FeedSpec *spec, int32_t bytes) {
+/* Whether each piece of this size is aligned as the chip needs, and wholly inside or outside the
+ * tile. */
+static bool moves_in_pieces_of(const Geometry *g, const FeedSpec *spec, int32_t bytes) {
   const Matrix *matrix = &spec->matrix;
   const int32_t elements = 8 * bytes / dtype_bits(matrix->type);
   if (spec->tile[matrix->contiguous] % elements &&
@@ -36,8 +38,9 @@ static bool moves_in_pieces_of(const FeedSpec *spec, int32_t bytes) {
     return false;
   if (matrix->gather.bytes)
     return matrix->contiguous == DEPTH && gather_run(&matrix->gather, matrix->type) >= elements;
+  const bool by_words = ends_loosely(spec) && !g->design->swizzles_lds;
   return !matrix->pages.size &&
-         rows_align_to(matrix, ends_loosely(spec) ? elements * WORD_BYTES / bytes : elements);
+         rows_align_to(matrix, by_words ? elements * WORD_BYTES / bytes : elements);
 }
 
 static int32_t word_elements(const FeedSpec *spec) { return 32 / dtype_bits(spec->matrix.type); }
@@ -68,6 +71,9 @@ static LdsLayout copy_layout(const Geometry *g, const FeedSpec *spec) {
   int32_t rows = is_thin(spec) ? spec->matrix.extent[OUTER] : spec->tile[other_axis(contiguous)];
   if (spec->of_scales)
     return compact_layout(rows, columns * bits / 8);
+  if (g->design->swizzles_lds)
+    return swizzled_layout(round_up(spec->tile[other_axis(contiguous)], SWIZZLED_DEPTH),
+                           columns * bits / 8);
   /* Every lane reads, whether or not its part of a fragment exists. */
   if (contiguous == OUTER) {
     rows = round_up(rows, spec->run * depth_groups(g));
@@ -83,12 +89,14 @@ static LdsLayout copy_layout(const Geometry *g, const FeedSpec *spec) {
 
 static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
   FeedShape shape = {copy_layout(g, spec), spec->matrix.contiguous,
-                     .direct = g->design->copies_to_lds && moves_in_pieces_of(spec, WORD_BYTES)};
-  const bool wide = shape.direct && !spec->of_scales && moves_in_pieces_of(spec, WIDE_COPY_BYTES);
+                     .direct = g->design->copies_to_lds && moves_in_pieces_of(g, spec, WORD_BYTES)};
+  const bool wide =
+      shape.direct && !spec->of_scales && moves_in_pieces_of(g, spec, WIDE_COPY_BYTES);
   shape.lane_bytes = wide ? WIDE_COPY_BYTES : WORD_BYTES;
   /* Every wave makes as many copies, so that one count serves all their waits. */
   const int32_t round_bytes = g->waves * g->design->wave_size * shape.lane_bytes;
   shape.copies = ceil_div(shape.layout.bytes, round_bytes);
+  shape.counted = shape.direct ? counted_copies(g, shape.copies) : 0;
   shape.buffer_bytes = ceil_div(shape.copies * round_bytes, CHUNK_BYTES) * shape.layout.chunk_pitch;
   const int32_t wave_outer = spec->wave_tile[OUTER];
   shape.blocks_apart = is_thin(spec)
@@ -100,7 +108,7 @@ static FeedShape copy_shape(const Geometry *g, const FeedSpec *spec) {
                                                  : 14) +
                     (spec->matrix.gather.bytes || spec->matrix.pages.size ? 12 : 0);
   /* On RDNA, LLVM holds an address for each copy, and for each row that is read by elements. */
-  if (g->design->generation != GFX9)
+  if (g->design->generation == GFX11 || g->design->generation == GFX12)
     shape.registers +=
         2 * shape.copies + (spec->matrix.contiguous == OUTER ? spec->tile[DEPTH] : 0);
   shape.issue_cycles = shape.copies * copy_instructions(spec, &shape) * g->design->issue.vector;
@@ -286,7 +294,7 @@ static Value fetch_word(Kernel *k, const Feed *feed, const Source *source, TileP
   Value word = int32(b, 0);
   for (int32_t i = 0; i < word_elements(&feed->spec); i++) {
     const Place place = source_place(k, feed, source, position, i);
-    Value x = load_from_buffer(b, source->buffer, place.offset, integer_type(b, max_i32(bits, 8)));
+    Value x = load_from_buffer(k, source->buffer, place.offset, integer_type(b, max_i32(bits, 8)));
     x = extend(b, x, b->i32);
     if (bits < 8)
       x = bit_and(b, binary(b, SHIFT_RIGHT, x, mul(b, modulo(b, place.element, 2), bits)), 0xF);
@@ -310,19 +318,22 @@ static void copy_words(Kernel *k, const Feed *feed, Value tile) {
   for (int32_t i = 0, staged = 0; i < shape->copies; i++) {
     const Value turn = add(b, modulo(b, wave, k->geometry.waves), i * k->geometry.waves);
     const Value start = mul(b, turn, k->geometry.design->wave_size * shape->lane_bytes);
-    const Value place = advance(b, buffer, emit_padded_offset(b, &shape->layout, start));
+    const Value place =
+        advance(b, buffer,
+                shape->layout.swizzled ? swizzle(b, &shape->layout, add(b, start, lane_offset))
+                                       : emit_padded_offset(b, &shape->layout, start));
     TilePosition at = emit_tile_position(b, &shape->layout, start);
     at.row = add(b, at.row, own.row);
     at.byte = add(b, at.byte, own.byte);
     if (shape->direct) {
-      copy_to_lds(b, source.buffer, source_place(k, feed, &source, at, 0).offset, place,
+      copy_to_lds(k, source.buffer, source_place(k, feed, &source, at, 0).offset, place,
                   shape->lane_bytes);
       if (!held)
         fence(k);
       spend_vector(k, copy_instructions(&feed->spec, shape));
       continue;
     }
-    places[staged] = advance(b, place, lane_offset);
+    places[staged] = shape->layout.swizzled ? place : advance(b, place, lane_offset);
     words[staged++] = fetch_word(k, feed, &source, at);
     if (staged < staged_batch(&feed->spec) && i + 1 < shape->copies)
       continue;
@@ -333,6 +344,8 @@ static void copy_words(Kernel *k, const Feed *feed, Value tile) {
     spend_vector(k, staged * copy_instructions(&feed->spec, shape));
     staged = 0;
   }
+  if (shape->direct)
+    end_copies(k);
 }
 
 void clear_overrun(Kernel *k, const Feed *feed, Value tile) {

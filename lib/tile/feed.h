@@ -90,6 +90,7 @@ typedef struct {
   int32_t lane_bytes;   /* that a lane moves in one copy */
   bool direct;          /* copies go straight to LDS, not through registers */
   int32_t copies;       /* for each wave and tile */
+  int32_t counted;      /* what waits count those as; 0 if they are not direct */
   int32_t buffer_bytes; /* of LDS */
   int32_t registers;    /* that its addresses hold */
   int32_t issue_cycles; /* of a wave's copies of one tile */
@@ -104,9 +105,7 @@ FeedShape feed_shape(const Geometry *g, const FeedSpec *spec);
 WfStatus check_feed(Context *cx, const FeedSpec *spec);
 
 /* The copies that a wait must let pass for each tile that may stay in flight. */
-static inline int32_t copies_in_flight(const FeedShape *shape) {
-  return shape->direct ? shape->copies : 0;
-}
+static inline int32_t copies_in_flight(const FeedShape *shape) { return shape->counted; }
 
 /* A part of a matrix. Every value is the same in the whole workgroup, but for `wave_start`. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "tile/fragments.h"
 
 #include "tile/buffer.h"
+#include "tile/nvidia/matrix.h"
 #include "tile/order.h"
 
 /* In a transposing read each of 16 lanes names 8 bytes of a row, and gets 8 bytes of a column. */
@@ -16,6 +17,10 @@ static const char *transposing_read(const Geometry *g, const FeedSpec *spec, Axi
          : bits == 8 ? "rocdl.ds.read.tr8.b64"
          : bits == 4 ? "rocdl.ds.read.tr4.b64"
                      : NULL;
+}
+
+static bool reads_blocks(const Geometry *g, const FeedSpec *spec) {
+  return g->design->reads_blocks && dtype_bits(spec->matrix.type) == 16;
 }
 
 /* The consecutive depths that one instruction reads. */
@@ -38,6 +43,8 @@ int32_t chunk_padding(const Geometry *g, const FeedSpec *spec) {
 }
 
 int32_t fragment_reads(const Geometry *g, const FeedSpec *spec, const FeedShape *shape) {
+  if (reads_blocks(g, spec))
+    return works_in_teams(g) ? 0 : 1;
   return fragment_items(g) / read_width(g, spec, shape->stored_along);
 }
 
@@ -49,8 +56,15 @@ Value first_read_offset(Kernel *k, const Feed *feed, int32_t block) {
   Builder *b = k->b;
   const FeedSpec *spec = &feed->spec;
   const Geometry *g = &k->geometry;
+  if (works_in_teams(g))
+    return int32(b, 0);
   Value outer = k->lane_row, depth = mul(b, k->depth_group, spec->run);
-  if (transposing_read(g, spec, feed->shape.stored_along)) {
+  if (reads_blocks(g, spec)) {
+    const int32_t rows = feed->shape.stored_along == DEPTH ? g->matrix->size : 1;
+    depth = k->lane;
+    outer = split_index(b, &depth, rows);
+    depth = mul(b, depth, rows);
+  } else if (transposing_read(g, spec, feed->shape.stored_along)) {
     const int32_t width = read_width(g, spec, OUTER);
     const Value piece = split_index(b, &outer, TRANSPOSED_LANES / width);
     const int32_t run = min_i32(spec->run, width);
@@ -76,6 +90,23 @@ Value read_address(Kernel *k, const Feed *feed, Value tile) {
   return address;
 }
 
+static Value piece_pointer(Kernel *k, const Feed *feed, Value address, int32_t block,
+                           int32_t depth) {
+  Builder *b = k->b;
+  const int32_t element_bits = dtype_bits(feed->spec.matrix.type);
+  const int32_t outer = feed->shape.blocks_apart ? 0 : block * k->geometry.matrix->size;
+  if (feed->shape.blocks_apart)
+    address = add(b, address, feed->block_offsets[block]);
+  const int32_t offset = feed->shape.stored_along == DEPTH
+                             ? lds_offset(&feed->shape.layout, outer, depth * element_bits / 8)
+                             : lds_offset(&feed->shape.layout, depth, outer * element_bits / 8);
+  const bool swizzled = feed->shape.layout.swizzled;
+  if (swizzled)
+    address = step_swizzled(b, address, offset);
+  return advance_by(b, emit(b, "llvm.inttoptr", type_of(k->lds), VALUES(address)),
+                    swizzled ? 0 : offset);
+}
+
 static Value read_piece(Kernel *k, const Feed *feed, Value address, int32_t block, int32_t depth) {
   Builder *b = k->b;
   const FeedSpec *spec = &feed->spec;
@@ -87,14 +118,7 @@ static Value read_piece(Kernel *k, const Feed *feed, Value address, int32_t bloc
   const Type type = vector_type(integer_type(b, unit), bits / unit);
   if (depth >= spec->wave_tile[DEPTH])
     return zeros(b, type);
-  const int32_t outer = feed->shape.blocks_apart ? 0 : block * k->geometry.matrix->size;
-  if (feed->shape.blocks_apart)
-    address = add(b, address, feed->block_offsets[block]);
-  const int32_t offset = feed->shape.stored_along == DEPTH
-                             ? lds_offset(&feed->shape.layout, outer, depth * element_bits / 8)
-                             : lds_offset(&feed->shape.layout, depth, outer * element_bits / 8);
-  const Value pointer =
-      advance_by(b, emit(b, "llvm.inttoptr", type_of(k->lds), VALUES(address)), offset);
+  const Value pointer = piece_pointer(k, feed, address, block, depth);
   if (transposing)
     return emit_with(b, transposing, type, VALUES(pointer), "{noalias_scopes = " COPY_SCOPE "}");
   /* A vector is aligned to its size unless it says otherwise. */
@@ -103,6 +127,12 @@ static Value read_piece(Kernel *k, const Feed *feed, Value address, int32_t bloc
 
 Value read_fragment(Kernel *k, const Feed *feed, Value address, int32_t block, int32_t step) {
   const Geometry *g = &k->geometry;
+  if (reads_blocks(g, &feed->spec)) {
+    const int32_t depth = step * fragment_depth(g);
+    return read_blocks(k, piece_pointer(k, feed, address, block, depth),
+                       feed->shape.stored_along == OUTER,
+                       depth + g->matrix->depth >= feed->spec.wave_tile[DEPTH]);
+  }
   const int32_t count = fragment_reads(g, &feed->spec, &feed->shape);
   Value pieces[MAX_FRAGMENT_ITEMS];
   for (int32_t i = 0; i < count; i++) {

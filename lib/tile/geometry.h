@@ -46,6 +46,18 @@ static inline int32_t blocks_in(const Geometry *g, int32_t extent) {
   return ceil_div(extent, g->matrix->size);
 }
 
+/* The blocks of rows that one instruction takes. */
+static inline int32_t instruction_rows(const Geometry *g) { return g->matrix->paired ? 2 : 1; }
+
+/* For a workgroup whose waves all multiply the whole of each tile. */
+static inline void form_teams(Geometry *g) {
+  if (g->matrix->for_teams && g->waves % g->design->simds == 0)
+    g->matrix = g->matrix->for_teams;
+}
+
+/* A team's instruction reads the fed side from LDS itself. */
+static inline bool works_in_teams(const Geometry *g) { return g->matrix->call == CALL_WGMMA; }
+
 /* A fragment is what a lane gives to one step of a product: at least one instruction's worth. */
 static inline int32_t fragment_bytes(const Geometry *g) {
   return g->matrix->whole_depth
@@ -73,6 +85,12 @@ static inline int32_t step_items(const Geometry *g) { return fragment_depth(g) /
 
 static inline int32_t packed_run(const Geometry *g) {
   return g->matrix->whole_depth ? fragment_items(g) : g->matrix->run;
+}
+
+/* The run that is read fastest from rows along the depth. */
+static inline int32_t plain_run(const Geometry *g) {
+  return g->design->reads_blocks && dtype_bits(g->matrix->input) == 16 ? g->matrix->run
+                                                                       : fragment_items(g);
 }
 
 static inline int32_t steps_in(const Geometry *g, int32_t depth) {

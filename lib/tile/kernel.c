@@ -1,44 +1,36 @@
 #include "tile/kernel.h"
 
+#include "tile/primitives.h"
+
 #include <mlir-c/BuiltinAttributes.h>
 
-static Value declare_lds(Builder *b, MlirOperation function, const char *kernel, int32_t bytes) {
-  const Line name = format_line("%s_lds", kernel);
+Launch *plan_kernel(Plan *plan, const char *name, const char *suffix, const KernelSpec *spec,
+                    int64_t workgroups) {
+  Launch *launch = add_launch(plan, name, suffix, workgroups, workgroup_threads(&spec->geometry));
+  if (primitives_of(&spec->geometry)->launch_sizes_lds)
+    launch->dynamic_lds_bytes = spec->lds_bytes;
+  return launch;
+}
+
+static Value declare_lds(const Kernel *k, int32_t bytes) {
+  Builder *b = k->b;
+  const Line name = format_line("%s_lds", k->launch->kernel);
   const MlirNamedAttribute attributes[] = {
       named(b, "sym_name", string_attribute(b, name.text)),
-      named(b, "global_type", parse_attribute(b, "!llvm.array<%d x i8>", bytes))};
+      named(
+          b, "global_type",
+          parse_attribute(b, "!llvm.array<%d x i8>", k->primitives->launch_sizes_lds ? 0 : bytes))};
   const MlirBlock body = b->block;
-  b->block = mlirOperationGetBlock(function);
-  b->before = function;
-  emit_operation(b, &(Operation){"llvm.mlir.global",
-                                 .fixed_attributes = "{addr_space = 3 : i32, alignment = 16, "
-                                                     "linkage = #llvm.linkage<internal>}",
-                                 .attribute_count = COUNT_OF(attributes), .attributes = attributes,
-                                 .has_empty_region = true});
+  b->block = mlirOperationGetBlock(k->function);
+  b->before = k->function;
+  emit_operation(b,
+                 &(Operation){"llvm.mlir.global", .fixed_attributes = k->primitives->lds_attributes,
+                              .attribute_count = COUNT_OF(attributes), .attributes = attributes,
+                              .has_empty_region = true});
   b->block = body;
   b->before = (MlirOperation){0};
   return emit_named(b, "llvm.mlir.addressof", parse_type(b, "!llvm.ptr<3>"), NO_VALUES,
                     "global_name", symbol_attribute(b, name.text));
-}
-
-static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
-                                       int32_t arguments) {
-  const Design *design = spec->geometry.design;
-  const int32_t threads = workgroup_threads(&spec->geometry);
-  /* Packed f32 math cannot run beside a matrix instruction. */
-  Line text = format_line("gpu.kernel, rocdl.kernel, rocdl.flat_work_group_size = \"%d,%d\", "
-                          "target_features = #llvm.target_features<[\"-packed-fp32-ops\"]>",
-                          threads, threads);
-  if (spec->waves_per_simd)
-    APPEND(text.text, ", rocdl.waves_per_eu = %d : i32", spec->waves_per_simd);
-  /* Otherwise LLVM sets half the registers aside as accumulators, and copies to and from them. */
-  if (spec->registers <= design->vector_registers && !design->accumulators_apart)
-    APPEND(text.text, ", passthrough = [[\"amdgpu-agpr-alloc\", \"0\"]]");
-  /* The arguments arrive in scalar registers, which saves a trip to memory. */
-  for (int32_t i = 0; i < arguments && design->preloads_arguments; i++)
-    APPEND(text.text, "%s{llvm.inreg}%s", i ? ", " : ", arg_attrs = [",
-           i + 1 == arguments ? "]" : "");
-  return parse_attribute(b, "{%s}", text.text);
 }
 
 static Type argument_type(Builder *b, ArgumentKind kind) {
@@ -47,23 +39,30 @@ static Type argument_type(Builder *b, ArgumentKind kind) {
                                  : integer_type(b, 8 * argument_bytes(kind));
 }
 
+Value split_lane(Kernel *k, Value *lane) {
+  if (!k->primitives->groups_vary_fastest)
+    return split_index(k->b, lane, k->geometry.matrix->size);
+  Value row = *lane;
+  *lane = split_index(k->b, &row, lane_groups(&k->geometry));
+  return row;
+}
+
 Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const Launch *launch) {
   Type types[MAX_ARGUMENTS];
   for (int32_t i = 0; i < launch->argument_count; i++)
     types[i] = argument_type(b, launch->arguments[i].kind);
-  Kernel k = {b, spec->geometry, plan, launch};
+  Kernel k = {b, spec->geometry, plan, launch, primitives_of(&spec->geometry)};
   b->maximum_drops_nan = !spec->geometry.design->has_maximum;
   k.function = begin_function(b, launch->kernel, types, launch->argument_count,
-                              kernel_attributes(b, spec, launch->argument_count));
+                              k.primitives->kernel_attributes(b, spec, launch->argument_count));
   if (spec->lds_bytes)
-    k.lds = declare_lds(b, k.function, launch->kernel, spec->lds_bytes);
-  k.workgroup = emit(b, "rocdl.workgroup.id.x", b->i32, NO_VALUES);
-  Value thread = emit(b, "rocdl.workitem.id.x", b->i32, NO_VALUES);
+    k.lds = declare_lds(&k, spec->lds_bytes);
+  k.workgroup = k.primitives->workgroup_index(b);
+  Value thread = k.primitives->thread_index(b);
   k.lane_group = k.lane = split_index(b, &thread, k.geometry.design->wave_size);
-  k.lane_row = split_index(b, &k.lane_group, k.geometry.matrix->size);
+  k.lane_row = split_lane(&k, &k.lane_group);
   k.depth_group = k.geometry.matrix->whole_depth ? int32(b, 0) : k.lane_group;
-  k.wave =
-      k.geometry.waves == 1 ? int32(b, 0) : emit(b, "rocdl.readfirstlane", b->i32, VALUES(thread));
+  k.wave = k.geometry.waves == 1 ? int32(b, 0) : k.primitives->from_first_lane(b, thread);
   return k;
 }
 

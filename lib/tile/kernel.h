@@ -8,6 +8,7 @@
 #include "tile/geometry.h"
 
 typedef struct Stream Stream;
+typedef struct Primitives Primitives;
 
 typedef struct {
   Geometry geometry;
@@ -21,6 +22,7 @@ typedef struct {
   Geometry geometry;
   const Plan *plan;
   const Launch *launch;
+  const Primitives *primitives;
   MlirOperation function;
   Stream *stream; /* where work is being recorded, if anywhere */
   Value workgroup, wave, lane;
@@ -29,9 +31,16 @@ typedef struct {
   Value lds;
 } Kernel;
 
+/* Appends the kernel's launch, as yet without arguments. */
+Launch *plan_kernel(Plan *plan, const char *name, const char *suffix, const KernelSpec *spec,
+                    int64_t workgroups);
+
 /* The function takes the launch's arguments. */
 Kernel begin_kernel(Builder *b, const KernelSpec *spec, const Plan *plan, const Launch *launch);
 void end_kernel(Kernel *k);
+
+/* Returns a lane's row within a block, and leaves its group in `*lane`. */
+Value split_lane(Kernel *k, Value *lane);
 
 Value tensor_argument(const Kernel *k, const char *name);
 DType tensor_dtype(const Kernel *k, const char *name);

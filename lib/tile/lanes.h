@@ -4,9 +4,6 @@
 
 #include "tile/kernel.h"
 
-/* The 32 bits that the lane this far away holds. */
-Value from_other_group(Kernel *k, Value x, int32_t apart);
-
 /* Folds an f32 or an i32 over the lanes that share a row. All of them get the result. */
 Value across_row(Kernel *k, BinaryOp op, Value x);
 

@@ -1,5 +1,7 @@
 #include "tile/lds_layout.h"
 
+enum { SWIZZLED_BITS = 0x70 };
+
 LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
   const int32_t across = ceil_div(row_bytes, BAND_BYTES), down = ceil_div(rows, BAND_ROWS);
   return (LdsLayout){
@@ -22,6 +24,35 @@ LdsLayout stripped_layout(int32_t rows, int32_t row_bytes, int32_t padding) {
   layout.digits[3].unit = STRIP_ROWS / 2;
   layout.digits[5].unit = STRIP_ROWS;
   return layout;
+}
+
+LdsLayout swizzled_layout(int32_t rows, int32_t row_bytes) {
+  const int32_t across = ceil_div(row_bytes, BAND_BYTES);
+  return (LdsLayout){
+      .bytes = across * ceil_div(rows, SWIZZLED_ROWS) * CHUNK_BYTES,
+      .chunk_bytes = CHUNK_BYTES,
+      .chunk_pitch = CHUNK_BYTES,
+      .digits = {{false, 1, BAND_BYTES},
+                 {true, 1, SWIZZLED_ROWS},
+                 {false, BAND_BYTES, across},
+                 {true, SWIZZLED_ROWS, 1024},
+                 {false, 1, 1},
+                 {false, 1, 1},
+                 {false, 1, 1},
+                 {false, 1, 1}},
+      .swizzled = true,
+  };
+}
+
+Value swizzle(Builder *b, const LdsLayout *layout, Value offset) {
+  return layout->swizzled
+             ? bit_xor(b, offset, bit_and(b, quotient(b, offset, SWIZZLED_ROWS), SWIZZLED_BITS))
+             : offset;
+}
+
+Value step_swizzled(Builder *b, Value address, int32_t offset) {
+  const int32_t piece = (offset ^ offset / SWIZZLED_ROWS) & SWIZZLED_BITS;
+  return add(b, bit_xor(b, address, piece), offset & ~SWIZZLED_BITS);
 }
 
 static LdsLayout row_major(int32_t rows, int32_t row_bytes, int32_t chunk_bytes, int32_t padding) {
@@ -71,7 +102,7 @@ Value emit_lds_offset(Builder *b, const LdsLayout *layout, TilePosition position
         modulo(b, quotient(b, index, layout->digits[i].unit), layout->digits[i].extent);
     offset = scale_add(b, digit, padded(layout, stride), offset);
   }
-  return offset;
+  return swizzle(b, layout, offset);
 }
 
 TilePosition emit_tile_position(Builder *b, const LdsLayout *layout, Value unpadded) {

@@ -9,7 +9,14 @@
 
 #include "tile/kernel.h"
 
-enum { CHUNK_BYTES = 1024, BAND_ROWS = 32, STRIP_ROWS = 16, BAND_BYTES = 128, LAYOUT_DIGITS = 8 };
+enum {
+  CHUNK_BYTES = 1024,
+  BAND_ROWS = 32,
+  STRIP_ROWS = 16,
+  BAND_BYTES = 128,
+  SWIZZLED_ROWS = 8,
+  LAYOUT_DIGITS = 8
+};
 
 typedef struct {
   int32_t bytes; /* padding aside */
@@ -18,6 +25,7 @@ typedef struct {
     bool of_row; /* else of the byte within the row */
     int32_t unit, extent;
   } digits[LAYOUT_DIGITS]; /* fastest first */
+  bool swizzled;           /* then an offset goes through `swizzle` last */
 } LdsLayout;
 
 typedef struct {
@@ -28,6 +36,15 @@ LdsLayout banded_layout(int32_t rows, int32_t row_bytes, int32_t padding);
 
 /* The same, but the rows of a chunk lie within one aligned strip, and so within one page. */
 LdsLayout stripped_layout(int32_t rows, int32_t row_bytes, int32_t padding);
+
+/* For copies whose lanes each name a place. A chunk holds 128 bytes of 8 consecutive rows, and no
+ * padding: the row's number is XORed into that of each piece of 16 bytes. */
+LdsLayout swizzled_layout(int32_t rows, int32_t row_bytes);
+
+Value swizzle(Builder *b, const LdsLayout *layout, Value offset);
+
+/* From a swizzled address, further by an offset that shares no digit with it. */
+Value step_swizzled(Builder *b, Value address, int32_t offset);
 
 /* For tiles that pass through registers: each row is a chunk. `bytes` then counts the padding. */
 LdsLayout padded_layout(int32_t rows, int32_t row_bytes, int32_t padding);

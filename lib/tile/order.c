@@ -1,5 +1,7 @@
 #include "tile/order.h"
 
+#include "tile/primitives.h"
+
 void begin_stream(Kernel *k, Stream *stream) {
   stream->draft = begin_draft(k->b);
   stream->count = 0;
@@ -54,68 +56,27 @@ void weave(Kernel *k, const Stream *product, const Stream *fill) {
   finish_draft(k->b, &fill->draft);
 }
 
-void fence(Kernel *k) {
-  emit_with(k->b, "rocdl.sched.barrier", NO_TYPE, NO_VALUES, "{mask = 0 : i32}");
-}
+void fence(Kernel *k) { k->primitives->fence(k); }
 
 Value anchor(Kernel *k, Value x) {
-  emit_with(k->b, "llvm.inline_asm", NO_TYPE, VALUES(x),
-            "{has_side_effects, asm_string = \"\", constraints = \"v\"}");
+  k->primitives->anchor(k, x);
   return x;
 }
 
-Value recomputed(Kernel *k, Value x) {
-  return emit_with(k->b, "llvm.inline_asm", type_of(x), VALUES(x),
-                   "{has_side_effects, asm_string = \"\", constraints = \"=v,0\"}");
-}
+Value recomputed(Kernel *k, Value x) { return k->primitives->recomputed(k, x); }
+Value as_scalar(Kernel *k, Value x) { return k->primitives->as_scalar(k, x); }
+Value pinned_counter(Kernel *k, Value x) { return k->primitives->pinned_counter(k, x); }
+void await_products(Kernel *k, const Tile *result) { k->primitives->await_products(k, result); }
+void meet_lanes(Kernel *k) { k->primitives->meet_lanes(k); }
 
-Value pinned_counter(Kernel *k, Value x) {
-  return emit_with(k->b, "llvm.inline_asm", type_of(x), VALUES(x),
-                   "{has_side_effects, asm_string = \"\", constraints = \"=s,0\"}");
-}
-
-/* Not an "s" constraint: LLVM aborts if it has put x in a vector register. */
-Value as_scalar(Kernel *k, Value x) {
-  return emit(k->b, "rocdl.readfirstlane", type_of(x), VALUES(recomputed(k, x)));
-}
-
-void await_products(Kernel *k, const Tile *result) {
-  const int32_t count = result->rows * result->columns;
-  for (int32_t i = 0; i < count; i++)
-    anchor(k, result->at[i]);
-  fence(k);
-  for (int32_t i = 0; i < count; i++)
-    anchor(k, as_scalar(k, bitcast(k->b, vector_item(k->b, result->at[i], 0), k->b->i32)));
-  fence(k);
-}
-
-/* Not rocdl.barrier, which would wait for every copy in flight. */
 void barrier(Kernel *k) {
   fence(k);
-  emit(k->b, "rocdl.s.barrier", NO_TYPE, NO_VALUES);
+  k->primitives->barrier(k);
   fence(k);
-}
-
-static void wait_for_lds(Kernel *k, int32_t copies_in_flight) {
-  enum { ANY = 63, GFX11_LGKMCNT_0 = 0xFC07 };
-  const Design *design = k->geometry.design;
-  if (design->generation == GFX12) {
-    emit_with(k->b, "rocdl.s.wait.dscnt", NO_TYPE, NO_VALUES, "{count = 0 : i16}");
-    return;
-  }
-  /* On gfx9, vmcnt is bits 15:14 and 3:0; expcnt, left at its maximum, 6:4; lgkmcnt, zero, 11:8. */
-  const int32_t vmcnt = design->copies_to_lds ? min_i32(copies_in_flight, ANY - 1) : ANY;
-  const int32_t counters =
-      design->generation == GFX11 ? GFX11_LGKMCNT_0 : vmcnt / 16 << 14 | 0x70 | vmcnt % 16;
-  emit_named(k->b, "rocdl.s.waitcnt", NO_TYPE, NO_VALUES, "bitfield",
-             parse_attribute(k->b, "%d : i32", counters));
 }
 
 void settle_and_barrier(Kernel *k, int32_t copies_in_flight) {
   fence(k);
-  /* A barrier alone does not stop LLVM from sinking an earlier read into a later block. */
-  emit_with(k->b, "llvm.inline_asm", NO_TYPE, NO_VALUES,
-            "{has_side_effects, asm_string = \"\", constraints = \"~{memory}\"}");
-  wait_for_lds(k, copies_in_flight);
+  k->primitives->settle(k, copies_in_flight);
   barrier(k);
 }

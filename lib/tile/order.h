@@ -47,6 +47,9 @@ Value pinned_counter(Kernel *k, Value x);
  * branch, it counts the wait states along only one of the paths, which may be the longer. */
 void await_products(Kernel *k, const Tile *result);
 
+/* Orders the LDS accesses of one wave's lanes. */
+void meet_lanes(Kernel *k);
+
 void barrier(Kernel *k);
 
 /* First waits for the wave's LDS accesses, and for all but its newest copies to LDS. */

@@ -17,7 +17,10 @@ enum {
 
 static int32_t element_bytes(const FeedSpec *spec) { return dtype_bytes(spec->matrix.type); }
 
-/* Teams of waves take a tile's strips in turn, and a team's members the chunks of a strip. */
+static int32_t chunk_bytes(const Geometry *g) { return g->design->wave_size * COPY_BYTES; }
+
+/* Teams of waves take a tile's strips in turn, and a team's members the chunks of a strip: what a
+ * wave copies at once. */
 typedef struct {
   int32_t strips, chunks; /* of a tile; of a strip */
   int32_t teams, members;
@@ -26,7 +29,7 @@ typedef struct {
 static Strips deal_strips(const Geometry *g, const FeedSpec *spec) {
   const int32_t row_bytes = spec->tile[spec->matrix.contiguous] * element_bytes(spec);
   Strips s = {ceil_div(spec->tile[spec->moving], STRIP_ROWS),
-              ceil_div(row_bytes, BAND_BYTES) * STRIP_ROWS * BAND_BYTES / CHUNK_BYTES, g->waves};
+              ceil_div(row_bytes, BAND_BYTES) * STRIP_ROWS * BAND_BYTES / chunk_bytes(g), g->waves};
   while (s.strips % s.teams || g->waves % s.teams)
     s.teams--;
   s.members = g->waves / s.teams;
@@ -44,11 +47,13 @@ bool shape_strips(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {
       s.strips / s.teams > MAX_STRIP_LOOKUPS)
     return false;
   const int32_t own_chunks = s.chunks / s.members;
-  *shape = (FeedShape){stripped_layout(spec->tile[spec->moving], columns * element_bytes(spec),
-                                       chunk_padding(g, spec)),
-                       matrix->contiguous, .lane_bytes = COPY_BYTES, .direct = true,
-                       .lookups = s.strips / s.teams};
+  const int32_t rows = s.strips * STRIP_ROWS, row_bytes = columns * element_bytes(spec);
+  *shape = (FeedShape){
+      g->design->swizzles_lds ? swizzled_layout(rows, row_bytes)
+                              : stripped_layout(rows, row_bytes, chunk_padding(g, spec)),
+      matrix->contiguous, .lane_bytes = COPY_BYTES, .direct = true, .lookups = s.strips / s.teams};
   shape->copies = shape->lookups * own_chunks;
+  shape->counted = counted_copies(g, shape->copies);
   shape->buffer_bytes = shape->layout.bytes / CHUNK_BYTES * shape->layout.chunk_pitch;
   shape->registers = 1 + (own_chunks <= MAX_HELD_OFFSETS ? own_chunks : 4);
   shape->issue_cycles = (shape->lookups * STRIP_INSTRUCTIONS + shape->copies * COPY_INSTRUCTIONS) *
@@ -148,6 +153,7 @@ void copy_strips(Kernel *k, Feed *feed, Value tile) {
   const FeedSpec *spec = &feed->spec;
   const LdsLayout *layout = &feed->shape.layout;
   const Strips s = deal_strips(&k->geometry, spec);
+  const int32_t band_chunks = STRIP_ROWS * BAND_BYTES / chunk_bytes(&k->geometry);
   const bool held = s.chunks / s.members <= MAX_HELD_OFFSETS;
   const Value lane =
       modulo(b, held ? k->lane : recomputed(k, k->lane), k->geometry.design->wave_size);
@@ -161,19 +167,22 @@ void copy_strips(Kernel *k, Feed *feed, Value tile) {
     spend_vector(k, STRIP_INSTRUCTIONS - LOOKUP_INSTRUCTIONS);
     for (int32_t first = 0; first < s.chunks; first += s.members) {
       Value chunk = add(b, modulo(b, k->wave, s.members), first);
-      const Value row = mul(b, split_index(b, &chunk, 2), CHUNK_ROW_STEP),
+      const Value row = mul(b, split_index(b, &chunk, band_chunks), CHUNK_ROW_STEP),
                   byte = mul(b, chunk, BAND_BYTES);
       const Value own_byte = add(b, byte, own.byte), inside = less(b, own_byte, row_bytes);
       const Value offset = scale_add(b, add(b, row, own.row),
                                      row_pitch(&spec->matrix) * element_bytes(spec), own_byte);
-      const Value place =
-          advance(b, in_lds, emit_lds_offset(b, layout, (TilePosition){add(b, strip, row), byte}));
-      copy_to_lds(b, buffer, offset_if(b, inside, offset), place, COPY_BYTES);
+      TilePosition to = {add(b, strip, row), byte};
+      if (layout->swizzled)
+        to = (TilePosition){add(b, to.row, own.row), own_byte};
+      const Value place = advance(b, in_lds, emit_lds_offset(b, layout, to));
+      copy_to_lds(k, buffer, offset_if(b, inside, offset), place, COPY_BYTES);
       if (!held)
         fence(k);
       spend_vector(k, COPY_INSTRUCTIONS);
     }
   }
+  end_copies(k);
   look_up_pages(k, feed, add(b, tile, 1));
 }
 

@@ -84,7 +84,7 @@ void fetch_patches(Kernel *k, Feed *feed, Value buffer, Value columns) {
     for (int32_t i = 0; i < patch->rows; i++) {
       const Value offset = offset_if(b, inside, add(b, first, i * row_bytes));
       feed->pending[turn * patch->rows + i] =
-          load_from_buffer(b, buffer, offset, words > 1 ? vector_type(b->i32, words) : b->i32);
+          load_from_buffer(k, buffer, offset, words > 1 ? vector_type(b->i32, words) : b->i32);
       spend_vector(k, 2);
     }
   }

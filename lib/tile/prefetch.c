@@ -31,6 +31,6 @@ void prefetch_slice(Kernel *k, const Prefetch *prefetch, Value slice) {
   const Value exists = equal(b, quotient(b, slice, PREFETCH_SLICES), 0);
   const Value size = choose(b, bit_and(b, exists, greater(b, left, 0)), left, zero);
   const Value buffer = make_buffer(k, advance(b, prefetch->start, skipped), size);
-  copy_to_lds(b, buffer, prefetch->lane_offset, prefetch->sink, 4);
+  copy_to_lds(k, buffer, prefetch->lane_offset, prefetch->sink, 4);
   spend_vector(k, 3);
 }

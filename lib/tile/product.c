@@ -1,12 +1,15 @@
 #include "tile/product.h"
 
+#include "tile/amd/exchange.h"
 #include "tile/float8.h"
-#include "tile/lanes.h"
+#include "tile/nvidia/matrix.h"
 #include "tile/order.h"
 
 enum { LDS_LATENCY = 64 };
 
-int32_t matrix_shadow(const Geometry *g) { return g->matrix->cycles - matrix_hold(g); }
+int32_t matrix_shadow(const Geometry *g) {
+  return instruction_rows(g) * (g->matrix->cycles - matrix_hold(g));
+}
 
 /* What one instruction takes of a fragment. */
 static Value part_of(Kernel *k, Value fragment, int32_t part, int32_t parts) {
@@ -66,13 +69,14 @@ static Value call_matrix(Kernel *k, Factor fed, Factor held, Value sum) {
   case CALL_SIGNED_WMMA:
     return emit_with(b, name, type_of(sum), VALUES(x, y, sum),
                      "{signA = true, signB = true, clamp = false}");
-  case CALL_FMAS:
-    break;
+  default:
+    return multiply_by_fmas(k, x, y, sum);
   }
-  return multiply_by_fmas(k, x, y, sum);
 }
 
-Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum) {
+/* Each instruction ends a piece of the stream, but for the last, whose shadow the caller may use.
+ */
+static Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum) {
   const int32_t parts = fragment_depth(&k->geometry) / k->geometry.matrix->depth;
   for (int32_t i = 0; i < parts; i++) {
     if (i)
@@ -81,6 +85,33 @@ Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum) {
     sum = call_matrix(k, x, (Factor){part_of(k, held.fragment, i, parts), held.scale}, sum);
   }
   return sum;
+}
+
+/* The first `depth` of a step, for a block of each row that one instruction takes. */
+static void multiply_blocks(Kernel *k, Factor fed, const Factor *held, int32_t depth, Tile *result,
+                            int32_t row, int32_t column) {
+  const Geometry *g = &k->geometry;
+  if (g->design->vendor == AMD) {
+    CELL(result, row, column) = multiply_fragments(k, fed, *held, CELL(result, row, column));
+    return;
+  }
+  Value fragments[2], sums[2];
+  for (int32_t i = 0; i < instruction_rows(g); i++) {
+    fragments[i] = held[i].fragment;
+    sums[i] = CELL(result, row + i, column);
+  }
+  multiply_by_mma(k, fed.fragment, fragments, sums, min_i32(depth, fragment_depth(g)));
+  for (int32_t i = 0; i < instruction_rows(g); i++)
+    CELL(result, row + i, column) = sums[i];
+}
+
+void multiply_factors(Kernel *k, const Factor *fed, const Factor *held, Tile *result) {
+  const Geometry *g = &k->geometry;
+  for (int32_t row = 0; row < result->rows; row += instruction_rows(g))
+    for (int32_t column = 0; column < result->columns; column++) {
+      multiply_blocks(k, fed[column], held + row, fragment_depth(g), result, row, column);
+      end_piece(k, matrix_shadow(g));
+    }
 }
 
 Reader begin_reading(Kernel *k, const Feed *feed, Value address, ProductOrder order) {
@@ -129,15 +160,22 @@ static Value whole_fragment(Kernel *k, Value held) {
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
   const Geometry *g = &k->geometry;
   const DType type = reader->feed->spec.matrix.type;
+  if (works_in_teams(g)) {
+    multiply_in_team(k, reader->feed, reader->address, operand, result);
+    return;
+  }
   if (read_until(k, reader, fragments_ahead(g)))
     end_piece(k, LDS_LATENCY);
   for (int32_t turn = 0; turn < reader->blocks * reader->steps; turn++) {
     const Factor fed = {widen_fragment(k, type, reader->fragments[turn % MAX_HELD])};
-    for (int32_t row = 0; row < result->rows; row++) {
-      Value *sum = &CELL(result, row, block_at(reader, turn));
-      *sum = multiply_fragments(
-          k, fed, (Factor){whole_fragment(k, CELL(operand, row, step_at(reader, turn)))}, *sum);
-      const bool last_row = row + 1 == result->rows;
+    for (int32_t row = 0; row < result->rows; row += instruction_rows(g)) {
+      const int32_t step = step_at(reader, turn);
+      Factor held[2] = {0};
+      for (int32_t i = 0; i < instruction_rows(g); i++)
+        held[i].fragment = whole_fragment(k, CELL(operand, row + i, step));
+      multiply_blocks(k, fed, held, reader->feed->spec.wave_tile[DEPTH] - step * fragment_depth(g),
+                      result, row, block_at(reader, turn));
+      const bool last_row = row + instruction_rows(g) == result->rows;
       if (last_row && reader->read < reader->blocks * reader->steps)
         fence(k);
       const int32_t others = last_row ? read_until(k, reader, turn + 1 + fragments_ahead(g)) +

@@ -8,14 +8,15 @@ typedef struct {
   Value fragment, scale; /* only a scaled instruction takes the scale */
 } Factor;
 
-/* One step of one block. Each instruction ends a piece of the stream, but for the last, whose
- * shadow the caller may use. */
-Value multiply_fragments(Kernel *k, Factor fed, Factor held, Value sum);
+/* One step of every block: `fed` is by column, and `held` by row. Each instruction ends a piece of
+ * the stream. */
+void multiply_factors(Kernel *k, const Factor *fed, const Factor *held, Tile *result);
+
 int32_t matrix_shadow(const Geometry *g);
 
 /* Fragments that are read ahead of their use when a product reads as it goes. */
 static inline int32_t fragments_ahead(const Geometry *g) {
-  return fragment_registers(g) > 4 ? 2 : 3;
+  return works_in_teams(g) ? 0 : fragment_registers(g) > 4 ? 2 : 3;
 }
 
 typedef enum {

@@ -112,7 +112,7 @@ static Value load_columns(Kernel *k, const RowView *view, Value start, Value lan
     const Value buffer = make_buffer(k, view->origin, int32(b, view->gather->bytes));
     const Type loaded = width * bytes > 4 ? vector_type(b->i32, width * bytes / 4)
                                           : integer_type(b, 8 * width * bytes);
-    return bitcast(b, load_from_buffer(b, buffer, offset, loaded), type);
+    return bitcast(b, load_from_buffer(k, buffer, offset, loaded), type);
   }
   const Value address = advance_by(b, start, column * bytes * column_stride(view));
   if (!is_present(inside))
@@ -252,7 +252,7 @@ static Staging open_staging(Kernel *k, const RowView *view, int32_t run, int32_t
   Value group = s.row = modulo(b, recomputed(k, k->lane), g->design->wave_size);
   s.column = mul(b, split_index(b, &s.row, line_lanes), WIDEST_ACCESS / bytes);
   s.piece = advance(b, area, scale_add(b, s.row, STAGING_PITCH, mul(b, s.column, bytes)));
-  const Value row_offset = mul(b, split_index(b, &group, g->matrix->size), STAGING_PITCH);
+  const Value row_offset = mul(b, split_lane(k, &group), STAGING_PITCH);
   s.own_run = advance(b, area, scale_add(b, group, run * bytes, row_offset));
   return s;
 }
@@ -295,11 +295,11 @@ Operand lines_to_operand(Kernel *k, const RowView *view, const Operand *lines, i
   for (int32_t block = 0; block < operand.rows; block++)
     for (int32_t step = 0; step < operand.columns; step++) {
       if (step % line_steps == 0) {
-        fence(k);
+        meet_lanes(k);
         for (int32_t turn = 0; turn < s.turns; turn++)
           store(b, staged_piece(b, &s, turn),
                 CELL(lines, block, step / line_steps * s.turns + turn), WIDEST_ACCESS);
-        fence(k);
+        meet_lanes(k);
       }
       Value parts[MAX_FRAGMENT_ITEMS];
       for (int32_t i = 0; i < runs; i++) {
@@ -323,7 +323,7 @@ static void store_lines(Kernel *k, const RowView *view, const Staging *s, int32_
   Value pieces[MAX_ROWS];
   for (int32_t turn = 0; turn < s->turns; turn++)
     pieces[turn] = load(b, staged_piece(b, s, turn), piece_type(b), WIDEST_ACCESS);
-  fence(k);
+  meet_lanes(k);
   for (int32_t turn = 0; turn < s->turns; turn++) {
     const Value row = turn_row(k, s, block, turn);
     const Value start = element_address(k, view, row, lane_column);
@@ -348,7 +348,7 @@ void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32
         store(b, advance_by(b, s.own_run, item_column(g, i) * bytes), x,
               min_i32(run * bytes, WIDEST_ACCESS));
       }
-      fence(k);
+      meet_lanes(k);
       store_lines(k, view, &s, block, first * lane_groups(g), count * lane_groups(g));
     }
 }

@@ -1,0 +1,216 @@
+#include "tile/primitives.h"
+
+#include "tile/amd/exchange.h"
+#include "tile/buffer.h"
+#include "tile/order.h"
+
+static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
+                                       int32_t arguments) {
+  const Design *design = spec->geometry.design;
+  const int32_t threads = workgroup_threads(&spec->geometry);
+  /* Packed f32 math cannot run beside a matrix instruction. */
+  Line text = format_line("gpu.kernel, rocdl.kernel, rocdl.flat_work_group_size = \"%d,%d\", "
+                          "target_features = #llvm.target_features<[\"-packed-fp32-ops\"]>",
+                          threads, threads);
+  if (spec->waves_per_simd)
+    APPEND(text.text, ", rocdl.waves_per_eu = %d : i32", spec->waves_per_simd);
+  /* Otherwise LLVM sets half the registers aside as accumulators, and copies to and from them. */
+  if (spec->registers <= design->vector_registers && !design->accumulators_apart)
+    APPEND(text.text, ", passthrough = [[\"amdgpu-agpr-alloc\", \"0\"]]");
+  /* The arguments arrive in scalar registers, which saves a trip to memory. */
+  for (int32_t i = 0; i < arguments && design->preloads_arguments; i++)
+    APPEND(text.text, "%s{llvm.inreg}%s", i ? ", " : ", arg_attrs = [",
+           i + 1 == arguments ? "]" : "");
+  return parse_attribute(b, "{%s}", text.text);
+}
+
+static Value workgroup_index(Builder *b) {
+  return emit(b, "rocdl.workgroup.id.x", b->i32, NO_VALUES);
+}
+static Value thread_index(Builder *b) { return emit(b, "rocdl.workitem.id.x", b->i32, NO_VALUES); }
+
+static Value from_first_lane(Builder *b, Value x) {
+  return emit(b, "rocdl.readfirstlane", type_of(x), VALUES(x));
+}
+
+Value from_other_group(Kernel *k, Value x, int32_t apart) {
+  Builder *b = k->b;
+  const Value bits = bitcast(b, x, b->i32);
+  if (k->geometry.design->generation == GFX9) {
+    const Value source = mul(b, bit_xor(b, k->lane, apart), 4);
+    return bitcast(b, emit(b, "rocdl.ds_bpermute", b->i32, VALUES(source, bits)), type_of(x));
+  }
+  const Value low_lanes = int32(b, 0x76543210), high_lanes = int32(b, 0xFEDCBA98);
+  return bitcast(b,
+                 emit_with(b, "rocdl.permlanex16", b->i32,
+                           VALUES(bits, bits, low_lanes, high_lanes),
+                           "{fi = false, boundControl = false}"),
+                 type_of(x));
+}
+
+/* Leaves the lower lane's value in `x` and returns the upper one's, in both lanes. */
+static Value swap_with_other_group(Kernel *k, Value *x, int32_t apart) {
+  Builder *b = k->b;
+  const Value bits = bitcast(b, *x, b->i32);
+  const Value pair = emit_with(b, apart == 16 ? "rocdl.permlane16.swap" : "rocdl.permlane32.swap",
+                               parse_type(b, "!llvm.struct<(i32, i32)>"), VALUES(bits, bits),
+                               "{fi = false, boundControl = false}");
+  const Value low =
+      emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 0>}");
+  const Value high =
+      emit_with(b, "llvm.extractvalue", b->i32, VALUES(pair), "{position = array<i64: 1>}");
+  *x = bitcast(b, low, type_of(*x));
+  return bitcast(b, high, type_of(*x));
+}
+
+static Value fold_row(Kernel *k, BinaryOp op, Value x) {
+  const Design *design = k->geometry.design;
+  for (int32_t apart = k->geometry.matrix->size; apart < design->wave_size; apart *= 2) {
+    const Value other =
+        design->swaps_lanes ? swap_with_other_group(k, &x, apart) : from_other_group(k, x, apart);
+    x = binary(k->b, op, x, other);
+  }
+  return x;
+}
+
+static Value ballot(Kernel *k, Value condition) {
+  return emit(k->b, "rocdl.ballot", integer_type(k->b, k->geometry.design->wave_size),
+              VALUES(condition));
+}
+
+static Value own_bit(Kernel *k, Value lanes) {
+  return emit_with(k->b, "llvm.call_intrinsic", k->b->i1, VALUES(lanes),
+                   "{intrin = \"llvm.amdgcn.inverse.ballot\", op_bundle_sizes = array<i32>, "
+                   "operandSegmentSizes = array<i32: 1, 0>}");
+}
+
+/* A select straight after its compare needs a wait state, so they go in batches. Only the round
+ * trip through a ballot keeps LLVM from pairing them up again. */
+static void replace_in_batches(Kernel *k, Items *items, int32_t row, BinaryOp side, Value own_bound,
+                               Value replacement) {
+  Builder *b = k->b;
+  enum { BATCH = 4 };
+  for (int32_t first = 0; first < items->columns; first += BATCH) {
+    Value hidden[BATCH];
+    for (int32_t i = 0; i < BATCH; i++) {
+      const Value column = int32(b, item_column(&k->geometry, first + i));
+      hidden[i] = ballot(k, binary(b, side, column, own_bound));
+    }
+    fence(k);
+    for (int32_t i = 0; i < BATCH; i++) {
+      Value *item = &CELL(items, row, first + i);
+      *item = choose(b, own_bit(k, hidden[i]), replacement, *item);
+    }
+    fence(k);
+  }
+}
+
+static Value fast_function(Builder *b, FastFunction function, Value x) {
+  static const char *const names[] = {
+      [FAST_EXP2] = "rocdl.exp2", [FAST_LOG2] = "rocdl.log", [FAST_RECIPROCAL] = "rocdl.rcp"};
+  return emit(b, names[function], b->f32, VALUES(x));
+}
+
+static void schedule_barrier(Kernel *k) {
+  emit_with(k->b, "rocdl.sched.barrier", NO_TYPE, NO_VALUES, "{mask = 0 : i32}");
+}
+
+static void use(Kernel *k, Value x) {
+  emit_with(k->b, "llvm.inline_asm", NO_TYPE, VALUES(x),
+            "{has_side_effects, asm_string = \"\", constraints = \"v\"}");
+}
+
+static Value pin_vector(Kernel *k, Value x) {
+  return emit_with(k->b, "llvm.inline_asm", type_of(x), VALUES(x),
+                   "{has_side_effects, asm_string = \"\", constraints = \"=v,0\"}");
+}
+
+static Value pin_scalar(Kernel *k, Value x) {
+  return emit_with(k->b, "llvm.inline_asm", type_of(x), VALUES(x),
+                   "{has_side_effects, asm_string = \"\", constraints = \"=s,0\"}");
+}
+
+/* Not an "s" constraint: LLVM aborts if it has put x in a vector register. */
+static Value make_scalar(Kernel *k, Value x) { return from_first_lane(k->b, pin_vector(k, x)); }
+
+static void read_results(Kernel *k, const Tile *result) {
+  const int32_t count = result->rows * result->columns;
+  for (int32_t i = 0; i < count; i++)
+    anchor(k, result->at[i]);
+  fence(k);
+  for (int32_t i = 0; i < count; i++)
+    anchor(k, as_scalar(k, bitcast(k->b, vector_item(k->b, result->at[i], 0), k->b->i32)));
+  fence(k);
+}
+
+/* Not rocdl.barrier, which would wait for every copy in flight. */
+static void bare_barrier(Kernel *k) { emit(k->b, "rocdl.s.barrier", NO_TYPE, NO_VALUES); }
+
+static void wait_for_lds(Kernel *k, int32_t copies_in_flight) {
+  enum { ANY = 63, GFX11_LGKMCNT_0 = 0xFC07 };
+  const Design *design = k->geometry.design;
+  if (design->generation == GFX12) {
+    emit_with(k->b, "rocdl.s.wait.dscnt", NO_TYPE, NO_VALUES, "{count = 0 : i16}");
+    return;
+  }
+  /* On gfx9, vmcnt is bits 15:14 and 3:0; expcnt, left at its maximum, 6:4; lgkmcnt, zero, 11:8. */
+  const int32_t vmcnt = design->copies_to_lds ? min_i32(copies_in_flight, ANY - 1) : ANY;
+  const int32_t counters =
+      design->generation == GFX11 ? GFX11_LGKMCNT_0 : vmcnt / 16 << 14 | 0x70 | vmcnt % 16;
+  emit_named(k->b, "rocdl.s.waitcnt", NO_TYPE, NO_VALUES, "bitfield",
+             parse_attribute(k->b, "%d : i32", counters));
+}
+
+static void settle(Kernel *k, int32_t copies_in_flight) {
+  /* A barrier alone does not stop LLVM from sinking an earlier read into a later block. */
+  emit_with(k->b, "llvm.inline_asm", NO_TYPE, NO_VALUES,
+            "{has_side_effects, asm_string = \"\", constraints = \"~{memory}\"}");
+  wait_for_lds(k, copies_in_flight);
+}
+
+static Value make_descriptor(Kernel *k, Value start, Value bytes) {
+  Builder *b = k->b;
+  /* Any bound format; on later chips, also the range check by bytes. */
+  const Value raw_format = int32(b, k->geometry.design->generation == GFX9 ? 0x20000 : 0x31004000);
+  const Value no_stride = constant(b, b->i16, 0);
+  return emit(b, "rocdl.make.buffer.rsrc", parse_type(b, "!llvm.ptr<8>"),
+              VALUES(start, no_stride, widen(b, bytes), raw_format));
+}
+
+/* The scalar offset stays 0: the sources disagree on whether the range check counts it. */
+
+static Value buffer_load(Builder *b, Value buffer, Value offset, Type type) {
+  const Value zero = int32(b, 0);
+  return emit(b, "rocdl.raw.ptr.buffer.load", type, VALUES(buffer, offset, zero, zero));
+}
+
+static void buffer_copy(Builder *b, Value buffer, Value offset, Value place, int32_t lane_bytes) {
+  const Value zero = int32(b, 0), size = int32(b, lane_bytes);
+  emit_with(b, "rocdl.raw.ptr.buffer.load.lds", NO_TYPE,
+            VALUES(buffer, place, size, offset, zero, zero, zero),
+            "{alias_scopes = " COPY_SCOPE "}");
+}
+
+const Primitives amd_primitives = {
+    .kernel_attributes = kernel_attributes,
+    .lds_attributes = "{addr_space = 3 : i32, alignment = 16, linkage = #llvm.linkage<internal>}",
+    .workgroup_index = workgroup_index,
+    .thread_index = thread_index,
+    .from_first_lane = from_first_lane,
+    .across_row = fold_row,
+    .lanes_where = ballot,
+    .replace_columns = replace_in_batches,
+    .fast_function = fast_function,
+    .fence = schedule_barrier,
+    .anchor = use,
+    .recomputed = pin_vector,
+    .as_scalar = make_scalar,
+    .pinned_counter = pin_scalar,
+    .await_products = read_results,
+    .meet_lanes = schedule_barrier, /* they run in step, and LDS serves them in order */
+    .barrier = bare_barrier,
+    .settle = settle,
+    .make_buffer = make_descriptor,
+    .load_from_buffer = buffer_load,
+    .copy_to_lds = buffer_copy,
+};

@@ -1,0 +1,182 @@
+/* ptxas orders the instructions of a block and finds the uniform values itself, so hints are needed
+ * only to keep LLVM from moving work between blocks. */
+#include "tile/primitives.h"
+
+#include "tile/nvidia/ptx.h"
+
+#include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/BuiltinTypes.h>
+
+enum { ALL_LANES = -1, LAST_LANE = 31 };
+
+static Value intrinsic(Builder *b, const char *name, Type result, Values operands) {
+  const MlirNamedAttribute attributes[] = {
+      named(b, "intrin", string_attribute(b, format_line("llvm.nvvm.%s", name).text)),
+      named(b, "operandSegmentSizes",
+            mlirDenseI32ArrayGet(b->context, 2, (int32_t[]){operands.count, 0}))};
+  const MlirOperation op = emit_operation(
+      b, &(Operation){"llvm.call_intrinsic", operands, result.ptr != NULL, &result,
+                      "{op_bundle_sizes = array<i32>}", COUNT_OF(attributes), attributes});
+  return result.ptr ? mlirOperationGetResult(op, 0) : (Value){0};
+}
+
+static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
+                                       int32_t arguments) {
+  (void)arguments;
+  const Geometry *g = &spec->geometry;
+  return parse_attribute(b,
+                         "{gpu.kernel, CConv = #llvm.cconv<ptx_kernelcc>, passthrough = "
+                         "[[\"nvvm.reqntid\", \"%d\"], [\"nvvm.minctasm\", \"%d\"]]}",
+                         workgroup_threads(g),
+                         max_i32(spec->waves_per_simd * g->design->simds / g->waves, 1));
+}
+
+static Value workgroup_index(Builder *b) {
+  return intrinsic(b, "read.ptx.sreg.ctaid.x", b->i32, NO_VALUES);
+}
+static Value thread_index(Builder *b) {
+  return intrinsic(b, "read.ptx.sreg.tid.x", b->i32, NO_VALUES);
+}
+
+static Value shuffle(Builder *b, const char *name, Value x, int32_t lane) {
+  const Value all = int32(b, ALL_LANES), source = int32(b, lane), last = int32(b, LAST_LANE);
+  return bitcast(b, intrinsic(b, name, b->i32, VALUES(all, bitcast(b, x, b->i32), source, last)),
+                 type_of(x));
+}
+
+static Value from_first_lane(Builder *b, Value x) { return shuffle(b, "shfl.sync.idx.i32", x, 0); }
+
+static Value fold_row(Kernel *k, BinaryOp op, Value x) {
+  for (int32_t apart = 1; apart < lane_groups(&k->geometry); apart *= 2)
+    x = binary(k->b, op, x, shuffle(k->b, "shfl.sync.bfly.i32", x, apart));
+  return x;
+}
+
+static Value ballot(Kernel *k, Value condition) {
+  return intrinsic(k->b, "vote.ballot.sync", k->b->i32, VALUES(int32(k->b, ALL_LANES), condition));
+}
+
+static void select_columns(Kernel *k, Items *items, int32_t row, BinaryOp side, Value own_bound,
+                           Value replacement) {
+  for (int32_t i = 0; i < items->columns; i++) {
+    const Value hidden = binary(k->b, side, int32(k->b, item_column(&k->geometry, i)), own_bound);
+    CELL(items, row, i) = choose(k->b, hidden, replacement, CELL(items, row, i));
+  }
+}
+
+static Value fast_function(Builder *b, FastFunction function, Value x) {
+  static const char *const texts[] = {[FAST_EXP2] = "ex2.approx.ftz.f32 $0, $1;",
+                                      [FAST_LOG2] = "lg2.approx.ftz.f32 $0, $1;",
+                                      [FAST_RECIPROCAL] = "rcp.approx.ftz.f32 $0, $1;"};
+  Value result;
+  emit_ptx(b, &(Ptx){texts[function], VALUES(x), 1, b->f32, &result, .pure = true});
+  return result;
+}
+
+static void no_fence(Kernel *k) { (void)k; }
+
+static void use(Kernel *k, Value x) {
+  if (!mlirTypeIsAVector(type_of(x)))
+    ptx(k->b, "", NO_TYPE, VALUES(x));
+  else
+    for (int32_t i = 0; i < vector_length(x); i++)
+      use(k, vector_item(k->b, x, i));
+}
+
+static Value pin(Kernel *k, Value x) {
+  if (!mlirTypeIsAVector(type_of(x)))
+    emit_ptx(k->b, &(Ptx){"", NO_VALUES, 1, NO_TYPE, &x});
+  return x;
+}
+
+static Value unchanged(Kernel *k, Value x) {
+  (void)k;
+  return x;
+}
+
+static void no_wait(Kernel *k, const Tile *result) { (void)k, (void)result; }
+
+static void sync_warp(Kernel *k) {
+  intrinsic(k->b, "bar.warp.sync", NO_TYPE, VALUES(int32(k->b, ALL_LANES)));
+}
+
+static void sync_block(Kernel *k) {
+  intrinsic(k->b, "barrier.cta.sync.aligned.all", NO_TYPE, VALUES(int32(k->b, 0)));
+}
+
+static void settle(Kernel *k, int32_t copies_in_flight) {
+  enum { MOST_GROUPS = 63 };
+  const Line wait = format_line("cp.async.wait_group %d;", min_i32(copies_in_flight, MOST_GROUPS));
+  ptx(k->b, wait.text, NO_TYPE, NO_VALUES);
+  /* A barrier orders writes to LDS for ordinary reads, but not for wgmma's. */
+  if (k->geometry.matrix->call == CALL_WGMMA)
+    ptx(k->b, "fence.proxy.async.shared::cta;", NO_TYPE, NO_VALUES);
+}
+
+static Value pair_with_size(Kernel *k, Value start, Value bytes) {
+  Builder *b = k->b;
+  const Type type = parse_type(b, "!llvm.struct<(ptr<1>, i32)>");
+  Value buffer = emit(b, "llvm.mlir.poison", type, NO_VALUES);
+  buffer =
+      emit_with(b, "llvm.insertvalue", type, VALUES(buffer, start), "{position = array<i64: 0>}");
+  return emit_with(b, "llvm.insertvalue", type, VALUES(buffer, bytes),
+                   "{position = array<i64: 1>}");
+}
+
+static Value buffer_address(Builder *b, Value buffer, Value offset) {
+  const Value start = struct_member(b, buffer, 0, parse_type(b, "!llvm.ptr<1>"));
+  return advance(b, start, widen(b, offset));
+}
+
+/* Of an integer of up to 32 bits. */
+static Value checked_load(Builder *b, Value buffer, Value offset, Type type) {
+  const uint32_t bits = mlirIntegerTypeGetWidth(type);
+  const Value address = buffer_address(b, buffer, offset),
+              size = struct_member(b, buffer, 1, b->i32);
+  const Line text = format_line("{ .reg .pred inside; setp.lt.u32 inside, $2, $3; mov.b32 $0, 0; "
+                                "@inside ld.global.nc.u%u $0, [$1]; }",
+                                bits);
+  Value word;
+  emit_ptx(b, &(Ptx){text.text, VALUES(address, offset, size), 1, b->i32, &word, .pure = true});
+  return bits == 32 ? word : emit(b, "llvm.trunc", type, VALUES(word));
+}
+
+/* A piece that starts inside the buffer is copied whole. */
+static void checked_copy(Builder *b, Value buffer, Value offset, Value place, int32_t lane_bytes) {
+  const Value address = buffer_address(b, buffer, offset),
+              size = struct_member(b, buffer, 1, b->i32);
+  const Value to = emit(b, "llvm.ptrtoint", b->i32, VALUES(place));
+  const Line text = format_line("{ .reg .pred outside; setp.ge.u32 outside, $2, $3; "
+                                "cp.async.%s.shared.global [$0], [$1], %d, outside; }",
+                                lane_bytes == 16 ? "cg" : "ca", lane_bytes);
+  ptx(b, text.text, NO_TYPE, VALUES(to, address, offset, size));
+}
+
+static void commit_copies(Builder *b) { ptx(b, "cp.async.commit_group;", NO_TYPE, NO_VALUES); }
+
+const Primitives nvidia_primitives = {
+    .kernel_attributes = kernel_attributes,
+    .lds_attributes = "{addr_space = 3 : i32, alignment = 1024, linkage = #llvm.linkage<external>}",
+    .launch_sizes_lds = true, /* the only way to more than 48 KiB */
+    .groups_vary_fastest = true,
+    .workgroup_index = workgroup_index,
+    .thread_index = thread_index,
+    .from_first_lane = from_first_lane,
+    .across_row = fold_row,
+    .lanes_where = ballot,
+    .replace_columns = select_columns,
+    .fast_function = fast_function,
+    .fence = no_fence,
+    .anchor = use,
+    .recomputed = pin,
+    .as_scalar = unchanged,
+    .pinned_counter = unchanged,
+    .await_products = no_wait,
+    .meet_lanes = sync_warp,
+    .barrier = sync_block,
+    .settle = settle,
+    .make_buffer = pair_with_size,
+    .load_from_buffer = checked_load,
+    .copy_to_lds = checked_copy,
+    .end_copies = commit_copies,
+};

@@ -1,0 +1,51 @@
+/* What each vendor spells in its own way. Kernels reach these through the rest of `tile`, whose
+ * headers say what they do. */
+#ifndef WAVEFUSE_TILE_PRIMITIVES_H
+#define WAVEFUSE_TILE_PRIMITIVES_H
+
+#include "tile/kernel.h"
+
+typedef enum { FAST_EXP2, FAST_LOG2, FAST_RECIPROCAL } FastFunction;
+
+struct Primitives {
+  /* kernel.h */
+  MlirAttribute (*kernel_attributes)(const Builder *b, const KernelSpec *spec, int32_t arguments);
+  const char *lds_attributes; /* of its global */
+  bool launch_sizes_lds;
+  bool groups_vary_fastest; /* among a wave's lanes */
+  Value (*workgroup_index)(Builder *b);
+  Value (*thread_index)(Builder *b);
+  Value (*from_first_lane)(Builder *b, Value x);
+
+  /* lanes.h */
+  Value (*across_row)(Kernel *k, BinaryOp op, Value x);
+  Value (*lanes_where)(Kernel *k, Value condition);
+  void (*replace_columns)(Kernel *k, Items *items, int32_t row, BinaryOp side, Value own_bound,
+                          Value replacement);
+  Value (*fast_function)(Builder *b, FastFunction function, Value x);
+
+  /* order.h */
+  void (*fence)(Kernel *k);
+  void (*anchor)(Kernel *k, Value x);
+  Value (*recomputed)(Kernel *k, Value x);
+  Value (*as_scalar)(Kernel *k, Value x);
+  Value (*pinned_counter)(Kernel *k, Value x);
+  void (*await_products)(Kernel *k, const Tile *result);
+  void (*meet_lanes)(Kernel *k);
+  void (*barrier)(Kernel *k);
+  void (*settle)(Kernel *k, int32_t copies_in_flight);
+
+  /* buffer.h */
+  Value (*make_buffer)(Kernel *k, Value start, Value bytes);
+  Value (*load_from_buffer)(Builder *b, Value buffer, Value offset, Type type);
+  void (*copy_to_lds)(Builder *b, Value buffer, Value offset, Value place, int32_t lane_bytes);
+  void (*end_copies)(Builder *b); /* null if waits count single copies, not tiles */
+};
+
+extern const Primitives amd_primitives, nvidia_primitives;
+
+static inline const Primitives *primitives_of(const Geometry *g) {
+  return g->design->vendor == NVIDIA ? &nvidia_primitives : &amd_primitives;
+}
+
+#endif
