@@ -1,8 +1,6 @@
-/* Flags of rocmlir-gen, and planned ones of ours, that are refused by name. */
+/* Flags of rocmlir-gen that are refused by name. */
 
 static const RefusedFlags refused_flags[] = {
-    {"this attention feature is not built yet",
-     "softcap with-sinks with-alibi layout page_size num_pages varlen"},
     {"conv_gemm's output is always [pixels, gemmO], or its transpose", "out_layout"},
     {"wavefuse-tuning-driver times kernels", "kernel-repeats"},
     {"choose a GPU with HIP_VISIBLE_DEVICES", "device dev"},
