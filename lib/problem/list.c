@@ -2,88 +2,13 @@
 
 #include "support/file.h"
 
-#include <ctype.h>
 #include <search.h>
 
-static const char blanks[] = " \t\f\v";
-
-static const char *name_in_key(const Field *field) {
-  return field->key_name ? field->key_name : field->name;
-}
-
-static const Field *find_key_field(const Op *op, const char *name) {
-  for (const Field *field = op->fields; field->name; field++)
-    if (same_text(name_in_key(field), name))
-      return field;
-  return find_field(op->fields, name);
-}
-
-static bool is_flag(const char *word) {
-  return word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1]));
-}
-
-enum { MAX_SETTINGS = 128 };
-
-typedef struct {
-  const Field *field;
-  const char *value;
-} Setting;
-
-typedef struct {
-  int32_t count;
-  Setting items[MAX_SETTINGS];
-} Settings;
-
 static bool has_setting(const Settings *settings, const Field *field) {
-  for (int32_t i = 0; i < settings->count; i++)
+  for (uint32_t i = 0; i < settings->count; i++)
     if (settings->items[i].field == field)
       return true;
   return false;
-}
-
-/* Takes "-name value", "-name=value" and a boolean's bare "-name". Values point into `text`. */
-static WfStatus split_settings(Context *cx, const Op *op, char *text, Settings *settings) {
-  settings->count = 0;
-  char *rest;
-  for (char *word = strtok_r(text, blanks, &rest); word;) {
-    if (!is_flag(word))
-      return fail(cx, WF_INVALID, "got '%.80s' where a flag should be", word);
-    char *after_name = word + (word[1] == '-' ? 2 : 1);
-    const Field *field = find_key_field(op, strsep(&after_name, "="));
-    if (!field)
-      return fail(cx, WF_INVALID, "%s has no flag %.80s", op->name, word);
-    if (has_setting(settings, field))
-      return fail(cx, WF_INVALID, "%s is given twice", word);
-    const char *value = after_name;
-    char *next = strtok_r(NULL, blanks, &rest);
-    if (!value && next && !is_flag(next)) {
-      value = next;
-      next = strtok_r(NULL, blanks, &rest);
-    }
-    if (!value && field->kind != FIELD_BOOL)
-      return fail(cx, WF_INVALID, "%s needs a value", word);
-    settings->items[settings->count++] = (Setting){field, value ? value : "true"};
-    word = next;
-  }
-  return WF_OK;
-}
-
-static WfStatus apply_settings(Context *cx, const Settings *settings, Problem *problem) {
-  for (const Setting *each = settings->items; each < settings->items + settings->count; each++) {
-    Field as_in_key = *each->field;
-    as_in_key.name = name_in_key(each->field);
-    TRY(parse_field(cx, &as_in_key, each->value, problem));
-  }
-  return check_problem(cx, problem);
-}
-
-WfStatus parse_key(Context *cx, const char *text, Problem *problem) {
-  char *copy = (char *)copy_bytes(cx, text, strlen(text)).data;
-  if (!copy)
-    return WF_SYSTEM;
-  Settings settings;
-  TRY(split_settings(cx, ops[problem->op], copy, &settings));
-  return apply_settings(cx, &settings, problem);
 }
 
 /* What a line that lacks the field stands for. The first row that names the op, or none, holds. */
@@ -124,6 +49,7 @@ static int compare_texts(const void *x, const void *y) { return strcmp(x, y); }
 static WfStatus add_problem(Context *cx, Reader *reader, const Settings *settings) {
   ListedProblem item = {*reader->base, reader->line};
   TRY(apply_settings(cx, settings, &item.problem));
+  TRY(check_problem(cx, &item.problem));
   const Line flags = problem_flags(&item.problem);
   if (tfind(flags.text, &reader->seen, compare_texts))
     return WF_OK;
@@ -140,11 +66,11 @@ static WfStatus expand(Context *cx, Reader *reader, Settings *settings, const Fi
   const char *const *value = expanded_values(ops[reader->base->op], field);
   if (!value || has_setting(settings, field))
     return expand(cx, reader, settings, field + 1);
-  for (; *value; value++) {
-    settings->items[settings->count++] = (Setting){field, *value};
+  for (Setting *added = &settings->items[settings->count++]; *value; value++) {
+    *added = (Setting){field->name, *value, field};
     TRY(expand(cx, reader, settings, field + 1));
-    settings->count--;
   }
+  settings->count--;
   return WF_OK;
 }
 
@@ -156,7 +82,8 @@ static WfStatus read_lines(Context *cx, Reader *reader, char *text) {
     text += after_prefix(text, "\r\n") ? 2 : *text != '\0';
     line[strcspn(line, "#\r\n")] = '\0';
     Settings settings;
-    TRY(split_settings(cx, op, line, &settings));
+    TRY(split_settings(cx, line, &settings));
+    bind_settings(op, &settings);
     if (settings.count)
       TRY(expand(cx, reader, &settings, op->fields));
   }

@@ -1,8 +1,8 @@
-/* Problems as text: tuning keys, lists of them, and the flags of wavefuse-gen. */
+/* Problems as text: lists of tuning keys, and the flags of wavefuse-gen. */
 #ifndef WAVEFUSE_PROBLEM_LIST_H
 #define WAVEFUSE_PROBLEM_LIST_H
 
-#include "problem/problem.h"
+#include "problem/key.h"
 
 typedef struct {
   Problem problem;
@@ -13,9 +13,6 @@ typedef struct {
   int32_t count;
   ListedProblem *items;
 } ProblemList;
-
-/* Reads a key's last column, in any order, over the defaults that `problem` holds. Checks it. */
-WfStatus parse_key(Context *cx, const char *text, Problem *problem);
 
 /* A key on each line, where a missing type, transpose or layout stands for all its values. Each
  * problem starts as `base`, which gives the op and the target, and is listed once. */

@@ -5,6 +5,13 @@
 #include <math.h>
 #include <strings.h>
 
+static const size_t field_sizes[] = {
+    [FIELD_BOOL] = sizeof(bool),       [FIELD_INTEGER] = sizeof(int32_t),
+    [FIELD_REAL] = sizeof(double),     [FIELD_CHOICE] = sizeof(int32_t),
+    [FIELD_DTYPE] = sizeof(DType),     [FIELD_TEXT] = sizeof(char *),
+    [FIELD_LIST] = sizeof(char *),     [FIELD_TEXTS] = sizeof(Texts),
+    [FIELD_DTYPES] = 2 * sizeof(DType)};
+
 const Field *find_field(const Field *table, const char *name) {
   for (const Field *field = table; field->name; field++) {
     if (same_text(field->name, name))
@@ -31,13 +38,7 @@ void set_defaults(const Field *table, void *record) {
 }
 
 void reset_field(const Field *field, void *record) {
-  static const size_t sizes[] = {
-      [FIELD_BOOL] = sizeof(bool),       [FIELD_INTEGER] = sizeof(int32_t),
-      [FIELD_REAL] = sizeof(double),     [FIELD_CHOICE] = sizeof(int32_t),
-      [FIELD_DTYPE] = sizeof(DType),     [FIELD_TEXT] = sizeof(char *),
-      [FIELD_LIST] = sizeof(char *),     [FIELD_TEXTS] = sizeof(Texts),
-      [FIELD_DTYPES] = 2 * sizeof(DType)};
-  memset(field_place(field, record), 0, sizes[field->kind]);
+  memset(field_place(field, record), 0, field_sizes[field->kind]);
   set_default(field, record);
 }
 
@@ -90,10 +91,11 @@ static bool parse_dtype(const char *text, DType *value) {
 }
 
 static bool parse_dtypes(const char *text, DType *values) {
-  Line first = format_line("%s", text);
-  char *second = first.text;
-  strsep(&second, "_");
-  return parse_dtype(first.text, &values[0]) && parse_dtype(second ? second : text, &values[1]);
+  const char *joint = strchr(text, '_');
+  if (!joint)
+    return parse_dtype(text, &values[0]) && parse_dtype(text, &values[1]);
+  return parse_dtype(format_line("%.*s", (int32_t)(joint - text), text).text, &values[0]) &&
+         parse_dtype(joint + 1, &values[1]);
 }
 
 /* A key names 8-bit floats in pairs even when they are the same. */
@@ -111,7 +113,9 @@ static WfStatus expect(Context *cx, bool parsed, const Field *field, const char 
 
 static WfStatus parse_bounded_field(Context *cx, const Field *field, const char *text,
                                     int32_t *value) {
-  return expect(cx, parse_bounded(field, text, value), field, text,
+  if (parse_bounded(field, text, value))
+    return WF_OK;
+  return expect(cx, false, field, text,
                 format_line("an integer from %d to %d", field->minimum, INT32_MAX).text);
 }
 
@@ -129,7 +133,9 @@ WfStatus parse_field(Context *cx, const Field *field, const char *text, void *re
     }
     return expect(cx, parse_real(text, place), field, text, "a finite number");
   case FIELD_CHOICE:
-    return expect(cx, parse_choice(field, text, place), field, text, choices_text(field).text);
+    return parse_choice(field, text, place)
+               ? WF_OK
+               : expect(cx, false, field, text, choices_text(field).text);
   case FIELD_DTYPE:
     return expect(cx, parse_dtype(text, place), field, text, "a data type such as f16 or bf16");
   case FIELD_DTYPES:
@@ -184,5 +190,7 @@ bool field_is_default(const Field *field, const void *record) {
   Field alone = *field;
   alone.offset = 0;
   set_default(&alone, &initial);
+  if (field->kind == FIELD_BOOL || field->kind == FIELD_INTEGER || field->kind == FIELD_DTYPE)
+    return memcmp(&initial, field_place(field, record), field_sizes[field->kind]) == 0;
   return same_text(field_text(&alone, &initial).text, field_text(field, record).text);
 }
