@@ -8,3 +8,8 @@ foreach(main ${mains})
   add_executable(${tool} ${main})
   target_link_libraries(${tool} PRIVATE wf_command_line wf_driver)
 endforeach()
+
+pkg_check_modules(cbc REQUIRED IMPORTED_TARGET cbc)
+target_link_libraries(wavefuse-tune PRIVATE PkgConfig::cbc)
+target_compile_definitions(wavefuse-tune PRIVATE WAVEFUSE_VERSION="${PROJECT_VERSION}"
+  WAVEFUSE_QUICK_TABLE="${PROJECT_SOURCE_DIR}/lib/tuning/quick_table.inc")

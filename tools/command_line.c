@@ -46,7 +46,11 @@ static WfStatus parse_flag(Context *cx, const Tool *tool, char ***at, Request *r
       return fail(cx, WF_INVALID, "%s needs a value", word);
     if (group->given)
       *group->given = true;
-    return parse_field(cx, field, value, group->record);
+    TRY(parse_field(cx, field, value, group->record));
+    if (field->kind != FIELD_TEXTS || field->minimum != TWO_WORDS)
+      return WF_OK;
+    return *++*at ? parse_field(cx, field, **at, group->record)
+                  : fail(cx, WF_INVALID, "%s needs two values", word);
   }
   for (const RefusedFlags *row = tool->refused; row && row->names; row++)
     if (strstr(format_line(" %s ", row->names).text, format_line(" %s ", name.text).text))
@@ -89,6 +93,8 @@ static WfStatus parse_and_run(Context *cx, const Tool *tool, char **words) {
       TRY(parse_flag(cx, tool, &at, &request));
     else if (at != words && (same_text(*at, "true") || same_text(*at, "false")))
       return fail(cx, WF_INVALID, "a boolean takes its value after '=': write %s=%s", at[-1], *at);
+    else if (tool->inputs)
+      tool->inputs->items[tool->inputs->count++] = *at;
     else if (input)
       return fail(cx, WF_INVALID, "more than one input file: '%s' and '%s'", input, *at);
     else
@@ -104,12 +110,15 @@ static WfStatus parse_and_run(Context *cx, const Tool *tool, char **words) {
 }
 
 static void print_warning(const char *message) {
-  fprintf(stderr, "%s: warning: %s\n", program_invocation_short_name, message);
+  fprintf(stderr, "%s: %s%s\n", program_invocation_short_name,
+          after_prefix(message, "remark: ") ? "" : "warning: ", message);
 }
 
 int run_tool(const Tool *tool, int argc, char **argv) {
   Context cx = {.on_warning = print_warning};
-  const WfStatus status = parse_and_run(&cx, tool, argv + (argc > 0));
+  if (tool->inputs)
+    tool->inputs->items = (const char **)allocate(&cx, argc + 1, sizeof(char *));
+  const WfStatus status = cx.status ? cx.status : parse_and_run(&cx, tool, argv + (argc > 0));
   if (status != WF_OK) {
     fflush(stdout);
     fprintf(stderr, "%s: error: %s\n", tool->name, cx.message);

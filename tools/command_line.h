@@ -16,6 +16,11 @@ typedef struct {
 } RefusedFlags;
 
 typedef struct {
+  int32_t count;
+  const char **items;
+} Inputs;
+
+typedef struct {
   const char *name, *usage;
   const FlagGroup *groups; /* ends with one that has no fields */
 
@@ -23,7 +28,11 @@ typedef struct {
   WfStatus (*run)(Context *cx, const char *input);
 
   const RefusedFlags *refused; /* null, or ends with a row that has no names */
+  Inputs *inputs;              /* if not null, it gets any number of inputs, and `run` none */
 } Tool;
+
+/* For `Field.minimum`: a FIELD_TEXTS flag that takes two words. */
+enum { TWO_WORDS = 2 };
 
 /* Reads "I/N", where I counts from 1. `shard` counts from 0. */
 WfStatus parse_shard(Context *cx, const char *text, int32_t *shard, int32_t *shards);

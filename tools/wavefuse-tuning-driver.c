@@ -75,6 +75,10 @@ static WfStatus check_flags(Context *cx) {
     return fail(cx, WF_INVALID, "give either --tuning-space or --benchmark-config");
   if (options.trials.compile.opt_level != 3)
     return fail(cx, WF_INVALID, "configs are always timed at optimization level 3");
+  if (*options.trials.compile.tuning_db || options.trials.compile.explain_config)
+    return fail(cx, WF_INVALID,
+                "--tuning-db and --explain-config are for choosing a config, and "
+                "here every config is given");
   if (options.trim_percent >= 50)
     return fail(cx, WF_INVALID, "--trim-percent must be under 50, or no run is left");
   if (options.trials.repetition.by_count && options.durations_given)

@@ -3,7 +3,7 @@
 #include "support/field.h"
 #include "support/integers.h"
 
-enum { MAX_TILE = 1024, MAX_DEPTH = 4096 };
+enum { MAX_TILE = 1024, MAX_DEPTH = 4096, MAX_TEXT = 400 };
 
 /* `uses` holds the first version that has the field. */
 #define SINCE(version, name, member, least, initial)                                               \
@@ -178,6 +178,8 @@ static WfStatus parse_cuts(Context *cx, const char *text, bool for_wmma, Config 
 }
 
 WfStatus parse_config(Context *cx, const char *text, bool for_wmma, Config *config) {
+  if (strlen(text) > MAX_TEXT)
+    return fail(cx, WF_INVALID, "perf config '%.40s...' is over %d letters long", text, MAX_TEXT);
   return parse_cuts(cx, text, for_wmma, config) == WF_OK
              ? WF_OK
              : locate_failure(cx, "perf config '%s'", text);

@@ -25,6 +25,9 @@ typedef struct {
 
 enum { MAX_SPLITS = 128 };
 
+/* Old versions mean something else on RDNA. */
+static inline bool reads_wmma_configs(const char *chip) { return after_prefix(chip, "gfx1"); }
+
 /* Refuses text that is malformed, or whose fields contradict each other. */
 WfStatus parse_config(Context *cx, const char *text, bool for_wmma, Config *config);
 
@@ -35,8 +38,10 @@ Line config_text(const Config *config);
 
 static inline bool is_double_buffered(const Cut *cut) { return cut->schedule % 2 == 0; }
 
-/* The cuts that tuning searches, by index. Many contradict themselves, or will not fit. */
+/* The cuts that tuning searches, by index. Many contradict themselves, or will not fit. A run of
+ * cuts differs only in a length that a small problem clips. */
 int32_t search_size(ConfigForm form, bool exhaustive);
+int32_t search_run(ConfigForm form, bool exhaustive);
 Cut searched_cut(ConfigForm form, bool exhaustive, int32_t index);
 
 #endif

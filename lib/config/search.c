@@ -10,8 +10,8 @@ typedef struct {
 } Dimension;
 
 static const Dimension fused_dimensions[] = {
+    {AT(m_per_block_g1), 1, {256, 128, 64, 512, 32}},
     {AT(m_per_block), 3, {32, 64, 128, 16, 256}},
-    {AT(m_per_block_g1), 1, {256, 128, 64}},
     {AT(n_per_block), 5, {16, 32, 64, 128, 256, 512}},
     {AT(kpack_per_block), 1, {16}},
     {AT(m_per_wave), 3, {32, 64, 128, 16}},
@@ -22,9 +22,9 @@ static const Dimension fused_dimensions[] = {
 };
 
 static const Dimension gemm_dimensions[] = {
+    {AT(kpack_per_block), 3, {8, 16, 32, 4}},
     {AT(m_per_block), 4, {16, 64, 128, 256, 32}},
     {AT(n_per_block), 3, {64, 128, 256, 16, 32}},
-    {AT(kpack_per_block), 3, {8, 16, 32, 4}},
     {AT(m_per_wave), 3, {16, 64, 128, 32}},
     {AT(n_per_wave), 3, {16, 32, 64, 128}},
     {AT(mn_per_xdl), 2, {16, 32}},
@@ -49,6 +49,10 @@ int32_t search_size(ConfigForm form, bool exhaustive) {
   for (const Dimension *dimension = dimensions_of(form); dimension->in_full; dimension++)
     size *= value_count(dimension, exhaustive);
   return size;
+}
+
+int32_t search_run(ConfigForm form, bool exhaustive) {
+  return value_count(dimensions_of(form), exhaustive);
 }
 
 Cut searched_cut(ConfigForm form, bool exhaustive, int32_t index) {

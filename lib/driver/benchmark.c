@@ -63,16 +63,19 @@ WfStatus measure_program(Context *cx, const Program *program, const Repetition *
   return status;
 }
 
-WfStatus model_program(Context *cx, const Program *program, Samples *samples) {
+WfStatus model_program(Context *cx, const Program *program, const ProfileOptions *options,
+                       Samples *samples) {
   double *milliseconds = allocate(cx, 1, sizeof *milliseconds);
   if (!milliseconds)
     return WF_SYSTEM;
   RunResult result = {0};
-  TRY(run_program(cx, program, &(RunOptions){DEVICE_EMULATOR, .study = STUDY_TIMING}, &result));
+  TRY(run_program(cx, program,
+                  &(RunOptions){DEVICE_EMULATOR, .study = STUDY_TIMING, .profile = *options},
+                  &result));
   const Profile *profile = &result.profile;
-  *milliseconds =
-      summarise(&profile->chip, profile->launches, program->plan.launch_count).microseconds / 1e3;
-  *samples = (Samples){1, milliseconds};
+  const Summary summary = summarise(&profile->chip, profile->launches, program->plan.launch_count);
+  *milliseconds = summary.microseconds / 1e3;
+  *samples = (Samples){1, milliseconds, summary.cycles};
   return WF_OK;
 }
 

@@ -16,13 +16,15 @@ typedef struct {
 typedef struct {
   int32_t count;
   const double *milliseconds;
+  double cycles; /* only the model gives them */
 } Samples;
 
 WfStatus measure_program(Context *cx, const Program *program, const Repetition *repetition,
                          Samples *samples);
 
 /* Gives one sample: the model would say the same of every run. */
-WfStatus model_program(Context *cx, const Program *program, Samples *samples);
+WfStatus model_program(Context *cx, const Program *program, const ProfileOptions *options,
+                       Samples *samples);
 
 typedef struct {
   double least, median, most;

@@ -21,7 +21,9 @@ static MlirLogicalResult on_diagnostic(MlirDiagnostic diagnostic, void *cx) {
   if (mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticError)
     record_failure(cx, WF_INVALID, "%s", text.text);
   else
-    warn(cx, "%s", text.text);
+    warn(cx, "%s%s",
+         mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticRemark ? "remark: " : "",
+         text.text);
   return mlirLogicalResultSuccess();
 }
 

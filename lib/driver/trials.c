@@ -1,5 +1,6 @@
 #include "driver/trials.h"
 
+#include "driver/verify.h"
 #include "driver/workers.h"
 
 #include <errno.h>
@@ -12,7 +13,9 @@ WfStatus prepare_for_trials(Context *cx, MlirOperation op, const CompileOptions 
   if (unit_stage(op) != STAGE_OP)
     return fail(cx, WF_INVALID, "the module is compiled, so its config cannot change");
   mlirOperationRemoveAttributeByName(op, mlirStringRefCreateFromCString("perf_config"));
-  TRY(select_config(cx, &op, options));
+  CompileOptions untuned = *options;
+  untuned.tuning_db = NO_TUNING_DB;
+  TRY(select_config(cx, &op, &untuned));
   return read_unit_problem(cx, op, problem);
 }
 
@@ -61,51 +64,96 @@ typedef struct {
   Module *module;
   ConfigTexts configs;
   const TrialOptions *options;
-  int gpu_lock; /* a file: its locks end with the process that holds them, however that ends */
+  int gpu_lock;
   Tasks tasks;
 } Series;
 
-static WfStatus lock_gpu(Context *cx, const Series *series, short kind) {
-  if (TEMP_FAILURE_RETRY(fcntl(series->gpu_lock, F_SETLKW, &(struct flock){.l_type = kind})) != 0)
+WfStatus make_gpu_lock(Context *cx, int *lock) {
+  *lock = memfd_create("wavefuse-gpu", MFD_CLOEXEC);
+  return *lock < 0 ? fail(cx, WF_SYSTEM, "cannot make a lock for the GPU: %s", strerror(errno))
+                   : WF_OK;
+}
+
+static WfStatus lock_gpu(Context *cx, int lock, short kind) {
+  if (TEMP_FAILURE_RETRY(fcntl(lock, F_SETLKW, &(struct flock){.l_type = kind})) != 0)
     return fail(cx, WF_SYSTEM, "cannot take turns at the GPU: %s", strerror(errno));
   return WF_OK;
 }
 
-static WfStatus compile_with(Context *cx, Module *module, const char *config,
-                             const CompileOptions *options, Program *program) {
-  Problem problem;
-  TRY(read_unit_problem(cx, module->units.items[0], &problem));
-  problem.perf_config = config;
-  if (make_job(cx, &problem, &(Job){0}) != WF_OK)
-    return WF_MISFIT;
-  set_target_attributes(module->units.items[0], &problem);
-  if (compile_module(cx, module, options, STAGE_KERNELS) != WF_OK ||
-      load_program(cx, module->units.items[0], options, program) != WF_OK)
-    return WF_INTERNAL;
-  program->harness.verify = false;
+/* The turn lasts as long as the worker. */
+static WfStatus await_turn(Context *cx, const TrialOptions *options, int lock) {
+  if (options->device == DEVICE_EMULATOR)
+    return WF_OK;
+  TRY(lock_gpu(cx, lock, F_UNLCK)); /* two readers that both wait to write would deadlock */
+  TRY(lock_gpu(cx, lock, F_WRLCK));
+  limit_task_time(options->timeout_seconds);
   return WF_OK;
 }
 
-static WfStatus measure_in_turn(Context *cx, const Series *series, const Program *program,
-                                Samples *samples) {
-  TRY(lock_gpu(cx, series, F_UNLCK)); /* two readers that both wait to write would deadlock */
-  TRY(lock_gpu(cx, series, F_WRLCK));
-  limit_task_time(series->options->timeout_seconds);
-  return measure_program(cx, program, &series->options->repetition, samples);
+static WfStatus compile_trial(Context *cx, Module *module, const TrialOptions *options, int lock,
+                              Program *program) {
+  if (options->quiet_host)
+    TRY(lock_gpu(cx, lock, F_RDLCK));
+  if (compile_module(cx, module, &options->compile, STAGE_KERNELS) != WF_OK ||
+      load_program(cx, module->units.items[0], &options->compile, program) != WF_OK)
+    return WF_INTERNAL;
+  program->harness.verify = false;
+  return await_turn(cx, options, lock);
+}
+
+/* The worker's end closes the module. */
+static WfStatus compile_problem_trial(Context *cx, const Problem *problem,
+                                      const TrialOptions *options, int lock, Program *program) {
+  Module module = {0};
+  TRY(generate_module(cx, problem, &module));
+  load_output_dialects(module.context);
+  return compile_trial(cx, &module, options, lock, program);
+}
+
+static WfStatus time_program(Context *cx, const Program *program, const TrialOptions *options,
+                             Samples *samples) {
+  return options->device == DEVICE_EMULATOR
+             ? model_program(cx, program, &options->profile, samples)
+             : measure_program(cx, program, &options->repetition, samples);
+}
+
+WfStatus time_problem(Context *cx, const Problem *problem, const TrialOptions *options, int lock,
+                      Samples *samples) {
+  Program program = {0};
+  TRY(compile_problem_trial(cx, problem, options, lock, &program));
+  return time_program(cx, &program, options, samples);
+}
+
+WfStatus verify_problem(Context *cx, const Problem *problem, const TrialOptions *options,
+                        int lock) {
+  Program program = {0};
+  RunResult result = {0};
+  Verdicts verdicts;
+  TRY(compile_problem_trial(cx, problem, options, lock, &program));
+  program.harness.verify = true;
+  TRY(run_program(cx, &program, &(RunOptions){options->device}, &result));
+  limit_task_time(0);
+  TRY(lock_gpu(cx, lock, F_UNLCK));
+  TRY(verify_outputs(cx, &program.problem, &program.harness, &result.buffers, &verdicts));
+  for (const Verdict *each = verdicts.items; each < verdicts.items + verdicts.count; each++)
+    if (!each->norm || !each->largest || !each->relative)
+      return fail(cx, WF_FAULT, "%s", each->worst.text);
+  return WF_OK;
 }
 
 static WfStatus run_trial(Context *cx, void *state, int32_t index, Bytes *result) {
   const Series *series = state;
-  const TrialOptions *options = series->options;
-  Program *program = allocate(cx, 1, sizeof *program);
-  if (!program)
-    return WF_SYSTEM;
-  if (options->quiet_host)
-    TRY(lock_gpu(cx, series, F_RDLCK));
-  TRY(compile_with(cx, series->module, series->configs.items[index], &options->compile, program));
+  const MlirOperation op = series->module->units.items[0];
+  Problem problem;
+  TRY(read_unit_problem(cx, op, &problem));
+  problem.perf_config = series->configs.items[index];
+  if (make_job(cx, &problem, &(Job){0}) != WF_OK)
+    return WF_MISFIT;
+  set_target_attributes(op, &problem);
+  Program program = {0};
   Samples samples;
-  TRY(options->device != DEVICE_EMULATOR ? measure_in_turn(cx, series, program, &samples)
-                                         : model_program(cx, program, &samples));
+  TRY(compile_trial(cx, series->module, series->options, series->gpu_lock, &program));
+  TRY(time_program(cx, &program, series->options, &samples));
   *result = (Bytes){(const char *)samples.milliseconds, samples.count * sizeof(double)};
   return WF_OK;
 }
@@ -122,10 +170,9 @@ static WfStatus report_trial(Context *cx, void *state, const Outcome *outcome) {
 }
 
 WfStatus run_trials(Context *cx, Module *module, ConfigTexts configs, const TrialOptions *options) {
-  Series series = {module, configs, options, memfd_create("wavefuse-gpu", MFD_CLOEXEC),
-                   (Tasks){configs.count, options->jobs, run_trial, report_trial, &series}};
-  if (series.gpu_lock < 0)
-    return fail(cx, WF_SYSTEM, "cannot make a lock for the GPU: %s", strerror(errno));
+  Series series = {module, configs, options,
+                   .tasks = {configs.count, options->jobs, run_trial, report_trial, &series}};
+  TRY(make_gpu_lock(cx, &series.gpu_lock));
   run_tasks(cx, &series.tasks);
   close(series.gpu_lock);
   return cx->status;

@@ -18,6 +18,7 @@ typedef struct {
   CompileOptions compile;
   DeviceKind device; /* as `settle_device` leaves it */
   Repetition repetition;
+  ProfileOptions profile;
   int32_t jobs;            /* 0 is one for each core */
   bool quiet_host;         /* compile nothing while the GPU is timing */
   int32_t timeout_seconds; /* on one config's turn at the GPU; 0 is none */
@@ -37,8 +38,17 @@ WfStatus prepare_for_trials(Context *cx, MlirOperation op, const CompileOptions 
 
 WfStatus list_config_texts(Context *cx, const Problem *problem, Space space, ConfigTexts *configs);
 
-/* Makes `device` DEVICE_HIP or DEVICE_EMULATOR, without opening HIP in this process. */
+/* Makes `device` the one that will run, without opening a GPU in this process. */
 WfStatus settle_device(Context *cx, const Chip *chip, DeviceKind *device);
+
+/* Workers take turns at the GPU by locking a file, since its locks end with the process that holds
+ * them, however that ends. The caller closes it. */
+WfStatus make_gpu_lock(Context *cx, int *lock);
+
+/* These two are for a worker, and compile the problem with its own config. */
+WfStatus time_problem(Context *cx, const Problem *problem, const TrialOptions *options, int lock,
+                      Samples *samples);
+WfStatus verify_problem(Context *cx, const Problem *problem, const TrialOptions *options, int lock);
 
 /* The module has one unit, which is prepared. It is left as it was. */
 WfStatus run_trials(Context *cx, Module *module, ConfigTexts configs, const TrialOptions *options);

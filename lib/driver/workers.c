@@ -129,8 +129,13 @@ static WfStatus receive(Context *cx, Pool *pool, const Tasks *tasks, int32_t slo
 
 static WfStatus keep_busy(Context *cx, Pool *pool, const Tasks *tasks, int32_t jobs) {
   for (int32_t next = 0;;) {
-    while (pool->running < jobs && next < tasks->count && !tasks->stopping)
-      TRY(start_worker(cx, pool, tasks, next++));
+    for (bool ready = true;
+         ready && pool->running < jobs && next < tasks->count && !tasks->stopping;) {
+      if (tasks->prepare)
+        TRY(tasks->prepare(cx, tasks->state, next, &ready));
+      if (ready)
+        TRY(start_worker(cx, pool, tasks, next++));
+    }
     if (!pool->running)
       return WF_OK;
     if (TEMP_FAILURE_RETRY(poll(pool->pipes, pool->running, -1)) < 0)

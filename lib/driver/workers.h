@@ -26,6 +26,10 @@ typedef struct {
 
   void *state;
   bool stopping;
+
+  /* For tasks that follow from others: runs in the caller before each starts, and says whether
+   * there is one yet. The run ends when there is none and none is running. May be null. */
+  WfStatus (*prepare)(Context *cx, void *state, int32_t index, bool *ready);
 } Tasks;
 
 WfStatus run_tasks(Context *cx, Tasks *tasks);

@@ -8,7 +8,11 @@ typedef struct {
   const char *arch; /* for ops that name none; ops that do must agree */
   int32_t opt_level;
   const char *lld;
+  const char *tuning_db; /* if null or empty, the one that the environment names */
+  bool explain_config;
 } CompileOptions;
+
+#define NO_TUNING_DB "none"
 
 extern const Field compile_fields[];
 

@@ -7,14 +7,22 @@
 
 #define AT(member) offsetof(CompileOptions, member)
 
+#define TUNING_DB_HELP "a tuning DB, or none; by default $WAVEFUSE_TUNING_DB"
+#define EXPLAIN_HELP "remark on where each perf config came from, and why"
+
 const Field compile_fields[] = {
     {"arch", FIELD_TEXT, AT(arch), "", "the chip, for ops that name none"},
     {"O", FIELD_INTEGER, AT(opt_level), "3", "optimization level, 0 to 3", .aliases = {"gO"}},
     {"lld", FIELD_TEXT, AT(lld), WAVEFUSE_LLD, "the linker: ld.lld of the same LLVM"},
+    {"tuning-db", FIELD_TEXT, AT(tuning_db), "", TUNING_DB_HELP, .aliases = {"tuning_db"}},
+    {"explain-config", FIELD_BOOL, AT(explain_config), NULL, EXPLAIN_HELP},
     {0},
 };
 
-static const PassOption select_options[] = {{"arch", "", "the chip, for ops that name none"}, {0}};
+static const PassOption select_options[] = {{"arch", "", "the chip, for ops that name none"},
+                                            {"tuning-db", "", TUNING_DB_HELP},
+                                            {"explain-config", "false", EXPLAIN_HELP},
+                                            {0}};
 static const PassOption no_options[] = {{0}};
 static const PassOption serialize_options[] = {
     {"O", "3", "optimization level, 0 to 3"}, {"lld", WAVEFUSE_LLD, "the linker"}, {0}};
@@ -35,8 +43,11 @@ static bool run_pass(MlirOperation module, UnitPass *pass, const PassOption *nam
   Context cx = {0};
   CompileOptions options;
   set_defaults(compile_fields, &options);
-  for (int32_t i = 0; names[i].name; i++)
-    parse_field(&cx, find_field(compile_fields, names[i].name), values[i], &options);
+  for (int32_t i = 0; names[i].name; i++) {
+    const Field *field = find_field(compile_fields, names[i].name);
+    parse_field(&cx, field, field->kind == FIELD_BOOL && !*values[i] ? "true" : values[i],
+                &options);
+  }
   MlirLocation place = mlirOperationGetLocation(module);
   if (cx.status != WF_OK || run_on_units(&cx, module, pass, &options, &place) != WF_OK)
     mlirEmitError(place, cx.message);
@@ -74,13 +85,25 @@ static bool takes_option(const PassInfo *pass, const char *setting) {
   return false;
 }
 
+/* Cuts off the next setting, which may hold spaces within quotes or braces. */
+static const char *next_setting(char **rest) {
+  char *start = *rest, *end = start;
+  for (; *end && *end != ' '; end++) {
+    char *closing = strchr("\"'{", *end) ? strchr(end + 1, *end == '{' ? '}' : *end) : NULL;
+    end = closing ? closing : end;
+  }
+  *rest = *end ? end + 1 : NULL;
+  *end = '\0';
+  return start;
+}
+
 /* Hands each setting to the pass that has it. The first pass gets the rest, and refuses them. */
 static bool build_pipeline(MlirOpPassManager manager, MlirStringRef options,
                            MlirStringCallback on_error, void *data) {
   Line settings[COUNT_OF(passes)] = {0}, words = {""};
   append_to_line(options, &words);
   for (char *rest = words.text; rest;) {
-    const char *setting = strsep(&rest, " ");
+    const char *setting = next_setting(&rest);
     int32_t owner = COUNT_OF(passes) - 1;
     while (owner > 0 && !takes_option(&passes[owner], setting))
       owner--;

@@ -2,9 +2,7 @@
 #ifndef WAVEFUSE_TUNING_SELECT_H
 #define WAVEFUSE_TUNING_SELECT_H
 
-#include "kernels/kernels.h"
-
-typedef enum { SPACE_NONE, SPACE_QUICK, SPACE_FULL, SPACE_EXHAUSTIVE } Space;
+#include "tuning/space.h"
 
 typedef struct {
   int32_t count;
@@ -16,6 +14,9 @@ WfStatus start_job(Context *cx, const Problem *problem, Job *job);
 
 /* Takes the problem's own config, which must fit, or else the best of the quick list. */
 WfStatus make_job(Context *cx, const Problem *problem, Job *job);
+
+/* The best of the quick list, for a started job. It fits. */
+WfStatus choose_default(Context *cx, const Job *job, Candidate *chosen);
 
 /* The configs that fit and should not spill. Each space contains the smaller ones. */
 WfStatus list_space(Context *cx, const Problem *problem, Space space, Configs *configs);

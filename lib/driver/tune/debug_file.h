@@ -1,0 +1,18 @@
+/* The text of a .debug file, which has a row for each trial: rocMLIR's columns, then ours. */
+#ifndef WAVEFUSE_DRIVER_TUNE_DEBUG_FILE_H
+#define WAVEFUSE_DRIVER_TUNE_DEBUG_FILE_H
+
+#include "tuning/record.h"
+
+Line debug_header(OpKind op);
+
+/* The trial of a default config is one whose `default_teraflops` is a number. */
+Line debug_row(const Record *record);
+
+/* Columns are found by name, and a header may recur and change. A problem is normalized if it can
+ * be. With `as_grouped`, it lacks the fields that quickTuningGen.py does not tell problems by. */
+WfStatus read_debug_rows(Context *cx, Sheet *sheet, bool as_grouped, Visitor *visitor);
+
+bool is_debug_path(const char *path);
+
+#endif

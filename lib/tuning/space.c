@@ -1,0 +1,226 @@
+#include "tuning/space.h"
+
+#include "support/integers.h"
+#include "tuning/quick_table.h"
+
+#include <math.h>
+
+enum {
+  MAX_SEEDS = 512,
+  BORROWED = 3,         /* configs that a quick space takes from the lists of other ops and types */
+  SMALL_THREADS = 256,  /* in a workgroup of a small config */
+  STEP_BITS = 128,      /* of kpack elements, in a searched cut */
+  FRUITLESS_SPLITS = 3, /* in a row, after which more are not tried */
+};
+
+const char *const space_names[] = {"", "quick", "full", "exhaustive", NULL};
+
+static Candidate weigh(const Job *job, Candidate candidate) {
+  Resources resources = {0};
+  Context quiet = {.status = WF_MISFIT}; /* which has failed already, so no message is made */
+  Job tried = *job;
+  tried.config = candidate.config;
+  const bool fits = algorithm_for(job->problem)->resources(&quiet, &tried, &resources) == WF_OK;
+  candidate.cycles = fits && !resources.may_spill ? resources.cycles : INFINITY;
+  return candidate;
+}
+
+static Candidate faster(Candidate x, Candidate y) { return y.cycles < x.cycles ? y : x; }
+
+/* How far to split depends on the problem's size, so a list's own figure is only one to try. */
+static Candidate with_best_split(const Job *job, Candidate tried, int32_t cut) {
+  static const int32_t splits[] = {2, 3, 4, 5, 6, 8, 10, 12, 16, 21, 24, 32, 42, 64, MAX_SPLITS};
+  tried.config.cuts[cut].split_k = 1;
+  const Candidate whole = weigh(job, tried);
+  Candidate best = {.cycles = INFINITY};
+  for (int32_t i = 0, fruitless = 0;
+       i < COUNT_OF(splits) && isfinite(whole.cycles) && fruitless < FRUITLESS_SPLITS; i++) {
+    tried.config.cuts[cut].split_k = splits[i];
+    tried = weigh(job, tried);
+    fruitless = tried.cycles < best.cycles ? 0 : fruitless + 1;
+    best = faster(best, tried);
+  }
+  return faster(whole, best);
+}
+
+static Candidate with_best_splits(const Job *job, Candidate candidate) {
+  candidate = with_best_split(job, candidate, 0);
+  return candidate.config.form == FORM_PAIR ? with_best_split(job, candidate, 1) : candidate;
+}
+
+/* The caller has made room. */
+static void add_once(Candidates *to, Candidate candidate) {
+  for (int32_t i = 0; i < to->count; i++)
+    if (memcmp(&to->items[i].config, &candidate.config, sizeof(Config)) == 0)
+      return;
+  if (isfinite(candidate.cycles))
+    to->items[to->count++] = candidate;
+}
+
+void keep_most_promising(Candidates *candidates, int32_t count) {
+  Candidate *items = candidates->items;
+  int32_t kept = 0;
+  for (int32_t i = 0; i < candidates->count; i++) {
+    const Candidate next = items[i];
+    int32_t place = kept;
+    while (place && items[place - 1].cycles > next.cycles)
+      place--;
+    if (place == count || (place && items[place - 1].cycles == next.cycles))
+      continue;
+    kept += kept < count;
+    memmove(items + place + 1, items + place, (kept - place - 1) * sizeof *items);
+    items[place] = next;
+  }
+  candidates->count = kept;
+}
+
+/* A fused kernel is made smaller by giving it fewer output columns. */
+static Config small_config(const Job *job, ConfigForm form, int32_t columns) {
+  const int32_t waves = SMALL_THREADS / job->chip->design->wave_size;
+  const int32_t kpack = STEP_BITS / dtype_bits(job->problem->type);
+  const Cut fused = {16, columns, 16 * waves, 16, 16, 16, 16, 8, 1, 3, 2, .force_unroll = 1};
+  const Cut gemm = {64, 0, 64, 4, 32, 128 / waves, 16, kpack, 1, 4, 2, 0, 0, 1, 1};
+  return form == FORM_FUSED  ? (Config){form, {fused}}
+         : form == FORM_GEMM ? (Config){form, {gemm}}
+                             : (Config){form, {gemm, gemm}};
+}
+
+Config smallest_config(const Job *job) {
+  return small_config(job, algorithm_for(job->problem)->form, 16);
+}
+
+/* What the quick space grows from: the list for the op and the type, then the chip's other lists
+ * and the small configs. None is weighed yet. */
+typedef struct {
+  int32_t own;
+  Candidates all;
+} Seeds;
+
+/* A gemm's step keeps its length in bytes. */
+static WfStatus add_list(Context *cx, const Job *job, const QuickList *list, DType type,
+                         ConfigForm form, bool with_pairs, Candidates *seeds) {
+  for (const char *const *text = list->configs; *text && seeds->count < MAX_SEEDS; text++) {
+    Candidate seed = {.list = list->key};
+    TRY(parse_config(cx, *text, reads_wmma_configs(list->key), &seed.config));
+    for (Cut *cut = seed.config.cuts; cut < seed.config.cuts + 2 && seed.config.form != FORM_FUSED;
+         cut++)
+      cut->kpack = ceil_div(cut->kpack * dtype_bits(type), dtype_bits(job->problem->type));
+    if (seed.config.form == form || (with_pairs && seed.config.form == FORM_PAIR))
+      add_once(seeds, seed);
+  }
+  return WF_OK;
+}
+
+static WfStatus gather_seeds(Context *cx, const Job *job, OpKind op, Seeds *seeds) {
+  static const DType types[] = {DTYPE_F16, DTYPE_BF16, DTYPE_I8,
+                                DTYPE_FP8, DTYPE_F32,  DTYPE_F4E2M1FN};
+  const Algorithm *algorithm = algorithm_for(&(Problem){op});
+  *seeds = (Seeds){.all.items = allocate(cx, MAX_SEEDS + 4, sizeof(Candidate))};
+  if (!seeds->all.items)
+    return WF_SYSTEM;
+  const QuickList *own = find_quick_list(job->chip->name, op, job->problem->type);
+  if (own)
+    TRY(add_list(cx, job, own, job->problem->type, algorithm->form, algorithm->takes_pairs,
+                 &seeds->all));
+  seeds->own = seeds->all.count;
+  for (OpKind other = 0; other < OP_COUNT; other++)
+    for (int32_t i = 0;
+         i < COUNT_OF(types) && algorithm_for(&(Problem){other})->form == algorithm->form; i++) {
+      const QuickList *list = find_quick_list(job->chip->name, other, types[i]);
+      if (list && list != own)
+        TRY(add_list(cx, job, list, types[i], algorithm->form, false, &seeds->all));
+    }
+  for (int32_t columns = 128; columns >= 16; columns /= 2)
+    add_once(&seeds->all, (Candidate){small_config(job, algorithm->form, columns)});
+  return WF_OK;
+}
+
+/* Varies one cut of a config over the search. */
+static void add_searched(const Job *job, Config config, int32_t cut, bool exhaustive,
+                         Candidates *to) {
+  const int32_t run = search_run(config.form, exhaustive);
+  for (int32_t i = 0, run_start = 0; i < search_size(config.form, exhaustive); i++) {
+    run_start = i % run ? run_start : to->count;
+    config.cuts[cut] = searched_cut(config.form, exhaustive, i);
+    if (config.form != FORM_FUSED)
+      config.cuts[cut].kpack = STEP_BITS / dtype_bits(job->problem->type);
+    if (check_cut(&(Context){.status = WF_MISFIT}, config.form, &config.cuts[cut]) != WF_OK)
+      continue;
+    const Candidate whole = weigh(job, (Candidate){config});
+    bool same_kernel = false;
+    for (int32_t earlier = run_start; earlier < to->count; earlier++)
+      same_kernel |= to->items[earlier].cycles == whole.cycles;
+    if (!same_kernel) {
+      add_once(to, whole);
+      add_once(to, with_best_split(job, whole, cut));
+    }
+  }
+}
+
+/* A list is made from few problems. Where a neighbour's config looks better, it is worth a try. */
+static void add_borrowed(const Job *job, const Seeds *seeds, Candidates *to) {
+  Candidates borrowed = {0, to->items + to->count};
+  for (int32_t i = seeds->own; i < seeds->all.count; i++)
+    add_once(&borrowed, with_best_splits(job, seeds->all.items[i]));
+  if (seeds->all.items[0].list == NULL) /* the chip has no relative in the table */
+    add_searched(job, seeds->all.items[0].config, 0, false, &borrowed);
+  keep_most_promising(&borrowed, seeds->own ? BORROWED : 4 * BORROWED);
+  for (int32_t i = 0; i < borrowed.count; i++)
+    add_once(to, borrowed.items[i]);
+}
+
+/* A pair's gemms do not affect each other, so each is varied with the other at its best. */
+static Candidate best_pair(const Job *job, const Seeds *gemms) {
+  Candidate best = weigh(job, (Candidate){small_config(job, FORM_PAIR, 0)});
+  for (int32_t cut = 0; cut < COUNT_OF(best.config.cuts); cut++)
+    for (const Candidate *seed = gemms->all.items; seed < gemms->all.items + gemms->all.count;
+         seed++) {
+      Candidate tried = {best.config, .list = seed->list};
+      tried.config.cuts[cut] = seed->config.cuts[0];
+      best = faster(best, with_best_split(job, tried, cut));
+    }
+  return best;
+}
+
+static void add_pairs(const Job *job, const Seeds *gemms, Config best, Space space,
+                      Candidates *to) {
+  for (int32_t cut = 0; cut < COUNT_OF(best.cuts); cut++) {
+    for (int32_t i = 0; space == SPACE_FULL && i < gemms->own; i++) {
+      Candidate tried = {best};
+      tried.config.cuts[cut] = gemms->all.items[i].config.cuts[0];
+      add_once(to, weigh(job, tried));
+      add_once(to, with_best_split(job, tried, cut));
+    }
+    if (space == SPACE_EXHAUSTIVE)
+      add_searched(job, best, cut, false, to);
+  }
+}
+
+WfStatus list_candidates(Context *cx, const Job *job, Space space, Candidates *to) {
+  const Algorithm *algorithm = algorithm_for(job->problem);
+  Seeds seeds, gemms = {0};
+  TRY(gather_seeds(cx, job, job->problem->op, &seeds));
+  if (algorithm->takes_pairs)
+    TRY(gather_seeds(cx, job, OP_GEMM, &gemms));
+  const int32_t searched = search_size(algorithm->form, false) +
+                           (space == SPACE_EXHAUSTIVE ? search_size(algorithm->form, true) +
+                                                            2 * search_size(FORM_GEMM, false)
+                                                      : 0);
+  const int32_t tried = seeds.all.count + 4 * BORROWED + 2 * gemms.own + searched + 1;
+  *to = (Candidates){0, allocate(cx, 2 * (size_t)tried, sizeof(Candidate))};
+  if (!to->items)
+    return WF_SYSTEM;
+  for (int32_t i = 0; i < seeds.own; i++) {
+    add_once(to, weigh(job, seeds.all.items[i]));
+    add_once(to, with_best_splits(job, seeds.all.items[i]));
+  }
+  add_borrowed(job, &seeds, to);
+  const Candidate pair = gemms.all.count ? best_pair(job, &gemms) : (Candidate){.cycles = INFINITY};
+  add_once(to, pair);
+  for (Space level = SPACE_FULL; level <= space; level++) {
+    add_searched(job, (Config){algorithm->form}, 0, level == SPACE_EXHAUSTIVE, to);
+    if (isfinite(pair.cycles))
+      add_pairs(job, &gemms, pair.config, level, to);
+  }
+  return WF_OK;
+}
