@@ -3,6 +3,7 @@
 #define WAVEFUSE_PASSES_PASSES_H
 
 #include "passes/ops.h"
+#include "tuning/choice.h"
 
 typedef struct {
   const char *arch; /* for ops that name none; ops that do must agree */
@@ -11,8 +12,6 @@ typedef struct {
   const char *tuning_db; /* if null or empty, the one that the environment names */
   bool explain_config;
 } CompileOptions;
-
-#define NO_TUNING_DB "none"
 
 extern const Field compile_fields[];
 

@@ -1,0 +1,45 @@
+#include "tuning/choice.h"
+
+#include "tuning/database.h"
+#include "tuning/select.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Null if there is none. */
+static const char *database_path(const char *given) {
+  const char *path = given && *given ? given : getenv("WAVEFUSE_TUNING_DB");
+  return path && *path && !same_text(path, NO_TUNING_DB) ? path : NULL;
+}
+
+WfStatus choose_config(Context *cx, const Problem *problem, const char *tuning_db, Line *config,
+                       Line *reason, LongText *warnings) {
+  Job job;
+  if (*problem->perf_config) {
+    *config = format_line("%s", problem->perf_config);
+    *reason = format_line("is explicit: the op names it");
+    return make_job(cx, problem, &job);
+  }
+  TRY(start_job(cx, problem, &job));
+  const char *path = database_path(tuning_db);
+  DbRow row = {0};
+  if (path)
+    TRY(consult_database(cx, path, problem, &row, warnings));
+  if (row.config) {
+    *config = format_line("%s", row.config);
+    *reason = format_line("is from the tuning DB: %s:%d is a %s row for this problem", path,
+                          row.line, timing_names[row.timing]);
+    return WF_OK;
+  }
+  Candidate chosen;
+  TRY(choose_default(cx, &job, &chosen));
+  *config = config_text(&chosen.config);
+  *reason = format_line("is from the quick table (%s): ", chosen.list ? chosen.list : "no list");
+  if (path)
+    APPEND(reason->text, "%s has no usable row for this problem", path);
+  else
+    APPEND(reason->text, "no tuning DB is given");
+  if (isfinite(chosen.cycles))
+    APPEND(reason->text, ", and its estimate of %.0f cycles is the least", chosen.cycles);
+  return WF_OK;
+}

@@ -1,0 +1,15 @@
+/* Where a problem's config comes from: the problem itself, or else a tuning DB, or else the quick
+ * table. */
+#ifndef WAVEFUSE_TUNING_CHOICE_H
+#define WAVEFUSE_TUNING_CHOICE_H
+
+#include "problem/problem.h"
+
+#define NO_TUNING_DB "none"
+
+/* If `tuning_db` is null or empty, the DB is the one that the environment names. The reason follows
+ * the config in a sentence. Each warning is a line. Several threads may call this at once. */
+WfStatus choose_config(Context *cx, const Problem *problem, const char *tuning_db, Line *config,
+                       Line *reason, LongText *warnings);
+
+#endif
