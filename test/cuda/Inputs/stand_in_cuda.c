@@ -134,9 +134,9 @@ CudaError cuMemcpyDtoH_v2(void *to, CudaAddress from, size_t size) {
   return IN_CONTEXT(size <= sizes[from]);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the driver's declaration
 CudaError cuModuleLoadDataEx(CudaModule *module, const void *image, unsigned count,
-                             unsigned *options, void **values) {
+                             unsigned *options, // NOLINT(*-non-const-parameter): as declared
+ void **values) {
   if (count != 2 || options[0] != CUDA_ERROR_LOG || options[1] != CUDA_ERROR_LOG_BYTES)
     return INVALID;
   if (!strstr(image, ".version")) {
