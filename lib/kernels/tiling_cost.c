@@ -20,8 +20,8 @@ int32_t peak_registers(const Tiling *t) {
   }
   const int32_t addresses =
       feed_shape(&t->scoring, &t->k).registers + feed_shape(g, &t->v).registers;
-  const int32_t loose =
-      t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS + t->sizes.item_registers;
+  const int32_t loose = t->lane_rows * ROW_STATE_REGISTERS + LOOSE_REGISTERS +
+                        t->sizes.item_registers - g->design->saved_registers;
   return registers_taken(g, output_registers(t), q_registers(t) + passing + loose + addresses);
 }
 

@@ -141,9 +141,9 @@ static const char *const nvidia_ops[] = {"attention", "gemm_gemm", NULL};
 
 #define STREAMING_MULTIPROCESSOR                                                                   \
   .wave_size = 32, .simds = 4, .simd_registers = 512, .vector_registers = 255,                     \
-  .wave_registers = 255, .issue = {1, 1, 5}, .lds_bytes_per_cycle = 128, .copies_to_lds = true,    \
-  .has_maximum = true, .converts_bf16 = true, .reads_blocks = true, .swizzles_lds = true,          \
-  .refuses_float8 = true, .vendor = NVIDIA, .only_ops = nvidia_ops
+  .wave_registers = 255, .saved_registers = 20, .issue = {1, 1, 5}, .lds_bytes_per_cycle = 128,    \
+  .copies_to_lds = true, .has_maximum = true, .converts_bf16 = true, .reads_blocks = true,         \
+  .swizzles_lds = true, .refuses_float8 = true, .vendor = NVIDIA, .only_ops = nvidia_ops
 
 static const Design ampere = {ampere_matrix, SM80, .lds_bytes = 163 * KIB,
                               STREAMING_MULTIPROCESSOR};

@@ -52,6 +52,7 @@ typedef struct {
   int32_t simd_registers;   /* for each lane, shared by the SIMD's waves */
   int32_t vector_registers; /* those of a wave that vector instructions can name */
   int32_t wave_registers;   /* the most that a wave can have, of any kind */
+  int32_t saved_registers;  /* of our estimate, that its assembler does without if pressed */
   IssueCosts issue;
   int32_t lds_bytes_per_cycle;
   bool accumulators_apart; /* in a second register file, as large as the first */

@@ -19,7 +19,7 @@ bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {
   if ((g->design->copies_to_lds && !matrix->pages.size) || spec->frugal || matrix->gather.bytes ||
       is_thin(spec) || (spec->ends_anywhere && spec->moving == along))
     return false;
-  const bool transposes = along == OUTER && bytes < 4;
+  const bool transposes = along == OUTER && bytes < 4 && !g->design->reads_blocks;
   const int32_t rows = tile_rows(g, spec, other_axis(along)), columns = tile_rows(g, spec, along);
   Patch patch = {transposes ? TRANSPOSED_ROWS : 1, WIDEST_LOAD / bytes};
   while (patch.columns * bytes > 4 && rows * columns < threads * patch.rows * patch.columns)
@@ -44,9 +44,10 @@ bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {
 
   *shape = (FeedShape){.patch = patch, .stored_along = transposes ? DEPTH : along};
   /* Each row is a read further on than the last, which spreads a read's lanes over the banks. */
-
-  shape->layout = padded_layout(transposes ? columns : all_rows,
-                                (transposes ? all_rows : columns) * bytes, padding);
+  shape->layout = g->design->swizzles_lds
+                      ? swizzled_layout(all_rows, columns * bytes)
+                      : padded_layout(transposes ? columns : all_rows,
+                                      (transposes ? all_rows : columns) * bytes, padding);
   shape->buffer_bytes = round_up(shape->layout.bytes, WIDEST_LOAD);
   const int32_t words = patch.rows * patch.columns * bytes / 4;
   shape->registers = 1 + patch.turns * (words + 1 + patch.rows) + (transposes ? words : 0);
@@ -120,8 +121,10 @@ void write_patches(Kernel *k, const Feed *feed, Value buffer_offset) {
     const Corner corner = find_corner(k, feed, turn);
     const Value row = patch->rows > 1 ? corner.column : corner.row;
     const Value byte = mul(b, patch->rows > 1 ? corner.row : corner.column, bytes);
-    const Value place =
-        advance(b, advance(b, feed->buffers, scale_add(b, row, pitch, byte)), buffer_offset);
+    const Value offset = feed->shape.layout.swizzled
+                             ? emit_lds_offset(b, &feed->shape.layout, (TilePosition){row, byte})
+                             : scale_add(b, row, pitch, byte);
+    const Value place = advance(b, advance(b, feed->buffers, offset), buffer_offset);
     if (patch->rows > 1)
       write_transposed(k, feed, &feed->pending[turn * patch->rows], place);
     else

@@ -20,6 +20,19 @@ static Value intrinsic(Builder *b, const char *name, Type result, Values operand
   return result.ptr ? mlirOperationGetResult(op, 0) : (Value){0};
 }
 
+/* ptxas takes all the registers that it may, so it is told how many workgroups should share them.
+ */
+static int32_t sharing_workgroups(const KernelSpec *spec) {
+  enum { FEWEST_REGISTERS = 128, REGISTER_GRANULE = 8 };
+  const Geometry *g = &spec->geometry;
+  const Design *design = g->design;
+  if (spec->waves_per_simd)
+    return spec->waves_per_simd * design->simds / g->waves;
+  const int32_t registers = round_up(max_i32(spec->registers, FEWEST_REGISTERS), REGISTER_GRANULE);
+  return min_i32(design->simd_registers / registers * design->simds / g->waves,
+                 design->lds_bytes / max_i32(spec->lds_bytes, 1));
+}
+
 static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
                                        int32_t arguments) {
   (void)arguments;
@@ -27,8 +40,7 @@ static MlirAttribute kernel_attributes(const Builder *b, const KernelSpec *spec,
   return parse_attribute(b,
                          "{gpu.kernel, CConv = #llvm.cconv<ptx_kernelcc>, passthrough = "
                          "[[\"nvvm.reqntid\", \"%d\"], [\"nvvm.minctasm\", \"%d\"]]}",
-                         workgroup_threads(g),
-                         max_i32(spec->waves_per_simd * g->design->simds / g->waves, 1));
+                         workgroup_threads(g), max_i32(sharing_workgroups(spec), 1));
 }
 
 static Value workgroup_index(Builder *b) {

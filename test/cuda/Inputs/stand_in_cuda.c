@@ -136,7 +136,7 @@ CudaError cuMemcpyDtoH_v2(void *to, CudaAddress from, size_t size) {
 
 CudaError cuModuleLoadDataEx(CudaModule *module, const void *image, unsigned count,
                              unsigned *options, // NOLINT(*-non-const-parameter): as declared
- void **values) {
+                             void **values) {
   if (count != 2 || options[0] != CUDA_ERROR_LOG || options[1] != CUDA_ERROR_LOG_BYTES)
     return INVALID;
   if (!strstr(image, ".version")) {
