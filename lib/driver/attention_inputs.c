@@ -1,6 +1,7 @@
 /* The inputs of attention that are not just random numbers. */
 #include "driver/inputs.h"
 
+#include "reference/reference.h"
 #include "support/random.h"
 
 #include <math.h>
@@ -46,6 +47,9 @@ bool fill_run_time_values(const Problem *problem, const Tensor *tensor, void *da
     fill_offsets(a->lengths_k, a->seq_k, problem->batch, data);
   else if (a->page_size && same_text(name, "page_table"))
     fill_page_table(a->pages, tensor_elements(tensor), data);
+  else if (a->dropout > 0 && same_text(name, "dropout_state"))
+    memcpy(data, (int32_t[DROPOUT_STATE_WORDS]){a->dropout_seed, 0, a->dropout_offset},
+           tensor_bytes(tensor));
   else if (a->with_alibi && same_text(name, "alibi_slopes"))
     for (int32_t head = 0; head < a->heads_q; head++)
       ((float *)data)[head] = exp2f(-8 * (float)(head + 1) / (float)a->heads_q);
@@ -113,8 +117,8 @@ static void *buffer_named(const Tensors *tensors, void *const *buffers, const ch
   return index < 0 ? NULL : buffers[index];
 }
 
-WfStatus spoil_unused_cache(Context *cx, const Problem *problem, const Tensors *tensors,
-                            void *const *buffers, const char *const *kept) {
+static WfStatus spoil_unused_cache(Context *cx, const Problem *problem, const Tensors *tensors,
+                                   void *const *buffers, const char *const *kept) {
   const Attention *a = &problem->attention;
   if (!a->with_position && !a->page_size)
     return WF_OK;
@@ -134,4 +138,32 @@ WfStatus spoil_unused_cache(Context *cx, const Problem *problem, const Tensors *
   if (cache.table && !kept[find_tensor(tensors, "page_table")])
     spoil_table(&cache);
   return WF_OK;
+}
+
+void fit_to_offsets(const Problem *problem, void *const *buffers, Tensors *tensors) {
+  for (int32_t i = 0; i < tensors->count && problem->attention.varlen; i++)
+    if (after_prefix(tensors->items[i].name, "cu_seqlens_"))
+      set_packed_size(tensors, tensors->items[i].name,
+                      ((const int32_t *)buffers[i])[problem->batch]);
+}
+
+static WfStatus fill_forward_results(Context *cx, const Problem *problem, Tensors tensors,
+                                     void *const *buffers, const char *const *kept) {
+  ReferenceData forward = {0};
+  TRY(run_forward_reference(cx, problem, buffers, &forward));
+  fit_to_offsets(problem, buffers, &tensors);
+  for (int32_t i = 0; i < tensors.count; i++) {
+    const DType type = tensors.items[i].dtype;
+    const int64_t count = forward.outputs[i] && !kept[i] ? tensor_elements(&tensors.items[i]) : 0;
+    for (int64_t at = 0; at < count; at++)
+      store_element(type, buffers[i], at, encode_value(type, forward.outputs[i][at]));
+  }
+  return WF_OK;
+}
+
+WfStatus prepare_for_check(Context *cx, const Problem *problem, const Tensors *tensors,
+                           void *const *buffers, const char *const *kept) {
+  return problem->op == OP_ATTENTION_BWD
+             ? fill_forward_results(cx, problem, *tensors, buffers, kept)
+             : spoil_unused_cache(cx, problem, tensors, buffers, kept);
 }

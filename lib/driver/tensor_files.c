@@ -115,7 +115,7 @@ WfStatus prepare_buffers(Context *cx, const Program *program, const TensorPaths 
     if (tensors->items[i].role != ROLE_SCRATCH)
       TRY(prepare_buffer(cx, &tensors->items[i], paths->items[i], program, &buffers->items[i]));
   return program->harness.verify
-             ? spoil_unused_cache(cx, &program->problem, tensors, buffers->items, paths->items)
+             ? prepare_for_check(cx, &program->problem, tensors, buffers->items, paths->items)
              : WF_OK;
 }
 

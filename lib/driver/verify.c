@@ -1,5 +1,6 @@
 #include "driver/verify.h"
 
+#include "driver/inputs.h"
 #include "reference/reference.h"
 
 #include <inttypes.h>
@@ -20,6 +21,9 @@ static const struct {
     [DTYPE_F8E4M3FNUZ] = {8e-2, 4e-2, 6e-3},
 };
 
+/* What f32 sums leave of terms that cancel, as a share of their size. */
+static const double F32_NOISE = 0x1p-21;
+
 typedef struct {
   double largest, squares;
 } Measure;
@@ -38,7 +42,7 @@ typedef struct {
 } Errors;
 
 static Errors measure_errors(const Tensor *tensor, const void *stored, const double *exact,
-                             double ignored_error) {
+                             double forgiven, double ignored_error) {
   const DType type = tensor->dtype;
   Errors e = {0};
   for (int64_t i = 0, count = tensor_elements(tensor); i < count; i++) {
@@ -50,7 +54,8 @@ static Errors measure_errors(const Tensor *tensor, const void *stored, const dou
       continue;
     }
     const double ulp = dtype_is_integer(type) ? 0 : dtype_ulp(type, exact[i]);
-    const double excess = fmax(fabs(got - exact[i]) - ulp, 0), error = fabs(got - wanted);
+    const double excess = fmax(fabs(got - exact[i]) - ulp - forgiven, 0),
+                 error = fabs(got - wanted);
     if (excess > e.excess.largest && !e.not_finite)
       e.worst = i;
     include(&e.wanted, wanted);
@@ -64,11 +69,13 @@ static Errors measure_errors(const Tensor *tensor, const void *stored, const dou
 }
 
 static Verdict judge(const Problem *problem, const Harness *harness, const Tensor *tensor,
-                     const void *stored, const double *exact) {
-  const Errors e = measure_errors(tensor, stored, exact, harness->absolute_threshold);
+                     const void *stored, const double *exact, double uncancelled) {
+  const Errors e =
+      measure_errors(tensor, stored, exact, F32_NOISE * uncancelled, harness->absolute_threshold);
   const bool is_lse = same_text(tensor->name, "lse");
-  const bool of_float8 = problem->op == OP_ATTENTION && dtype_is_float8(problem->type);
-  const DType type = of_float8 ? problem->type : is_lse ? value_type(problem) : tensor->dtype;
+  const bool by_operands = problem->op == OP_ATTENTION_BWD ||
+                           (problem->op == OP_ATTENTION && dtype_is_float8(problem->type));
+  const DType type = by_operands ? problem->type : is_lse ? value_type(problem) : tensor->dtype;
   const double count = (double)tensor_elements(tensor);
   double norm = sqrt(e.excess.squares), largest = e.excess.largest;
   double norm_limit =
@@ -115,16 +122,14 @@ WfStatus verify_outputs(Context *cx, const Problem *problem, const Harness *harn
   Arch arch;
   TRY(check_problem_is_supported(cx, problem, &arch));
   Tensors tensors = problem_tensors(problem);
-  for (int32_t i = 0; i < tensors.count; i++)
-    if (after_prefix(tensors.items[i].name, "cu_seqlens_"))
-      set_packed_size(&tensors, tensors.items[i].name,
-                      ((const int32_t *)buffers->items[i])[problem->batch]);
+  fit_to_offsets(problem, buffers->items, &tensors);
   ReferenceData reference = {buffers->items};
   TRY(compute_reference(cx, problem, &reference));
   verdicts->count = 0;
   for (int32_t i = tensors.count - 1; i >= 0 && tensors.items[i].role == ROLE_OUT; i--)
     verdicts->items[verdicts->count++] =
-        judge(problem, harness, &tensors.items[i], buffers->items[i], reference.outputs[i]);
+        judge(problem, harness, &tensors.items[i], buffers->items[i], reference.outputs[i],
+              reference.uncancelled[i]);
   if (problem->attention.split_kv > 1)
     merge_verdicts(verdicts);
   return WF_OK;

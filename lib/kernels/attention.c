@@ -64,13 +64,13 @@ static WfStatus check_limits(Context *cx, const Problem *problem) {
 }
 
 static TwoProducts attention_sizes(const Job *job) {
-  enum { SAMPLES = 16 };
   const Attention *a = &job->problem->attention;
   const Design *design = job->chip->design;
   const Band band = attention_band(a);
   const bool has_last = band.has_last || a->with_prefix;
-  const int32_t term_cycles =
-      adjusting_cycles(job->problem, design) + shaping_cycles(job->problem, design);
+  const int32_t term_cycles = adjusting_cycles(job->problem, design) +
+                              shaping_cycles(job->problem, design) +
+                              dropout_cycles(a->dropout, design);
   TwoProducts sizes = {
       (int64_t)job->problem->batch * a->heads_kv,
       q_matrix(job->problem),
@@ -84,7 +84,8 @@ static TwoProducts attention_sizes(const Job *job) {
       .item_cycles =
           term_cycles + SOFTMAX_INSTRUCTIONS * design->issue.vector + design->issue.transcendental,
       .item_registers = (score_tensors(a) ? APPLIED_REGISTERS : 0) +
-                        2 * (job->problem->type == DTYPE_I8) + 3 * a->with_alibi + (a->softcap > 0),
+                        2 * (job->problem->type == DTYPE_I8) + 3 * a->with_alibi +
+                        (a->softcap > 0) + (a->dropout > 0 ? DROPOUT_REGISTERS : 0),
       .item_loads = score_tensors(a),
       .keys_end_anywhere = hides_keys(a) || a->split_kv > 1,
       .parts = a->split_kv,
@@ -92,13 +93,9 @@ static TwoProducts attention_sizes(const Job *job) {
   };
   /* Scores that rise toward the diagonal would move the peak in every tile. */
   sizes.last_keys_first = a->with_alibi && sizes.v.contiguous == OUTER;
-  int32_t seen = 0;
-  for (int32_t i = 0; i < SAMPLES; i++) {
-    const int32_t keys = visible_keys(a, (a->seq_q - 1) * i / (SAMPLES - 1));
-    sizes.keys_spanned = max_i32(sizes.keys_spanned, keys);
-    seen += keys;
-  }
-  sizes.keys_per_row = seen / SAMPLES;
+  const Visibility seen = visible_keys(a);
+  sizes.keys_per_row = seen.mean;
+  sizes.keys_spanned = seen.most;
   return sizes;
 }
 
@@ -124,8 +121,9 @@ static void plan_attention(const Job *job, const char *name, Plan *plan) {
   pass_tensor(plan, launch, t.splits > 1 ? PARTIAL_SOFTMAX : "lse");
   pass_real(launch, "softmax_scale", (float)job->problem->attention.softmax_scale);
   static const char *const optional[] = {
-      "current_seq_len", "prefix_offset", "page_table",   "scale",     "bias",      "quant_bias",
-      "quant_scale",     "sinks",         "alibi_slopes", "q_descale", "k_descale", "v_descale"};
+      "current_seq_len", "prefix_offset", "page_table",   "scale",        "bias",
+      "quant_bias",      "quant_scale",   "sinks",        "alibi_slopes", "q_descale",
+      "k_descale",       "v_descale",     "dropout_state"};
   pass_offsets(plan, launch);
   for (int32_t i = 0; i < COUNT_OF(optional); i++)
     pass_tensor(plan, launch, optional[i]);
@@ -137,6 +135,7 @@ typedef struct {
   ScoreTerms terms;
   WaveMask mask;
   Softmax softmax;
+  Dropout dropout;   /* with no chance if there is none */
   Value range_start; /* the wave's first key in the first tile of the range */
   Value first_key;   /* and in the newest tile */
   Tile shaped;       /* that tile's scores */
@@ -144,14 +143,12 @@ typedef struct {
 
 static void adjust(Kernel *k, Middle *middle, Tile *scores, Value first_key) {
   MaskedSoftmax *self = (MaskedSoftmax *)middle;
-  self->first_key = add(k->b, first_key, self->range_start);
+  self->dropout.first_column = self->first_key = add(k->b, first_key, self->range_start);
   if (scores_are_adjusted(self->terms.problem))
     adjust_scores(k, &self->terms, scores, self->first_key);
   if (!softcap_shapes(self->terms.problem))
     hide_keys(k, &self->mask, scores, self->first_key);
 }
-
-static Softmax *softmax_of(Middle *middle) { return &((MaskedSoftmax *)middle)->softmax; }
 
 static void shape(Kernel *k, MaskedSoftmax *self, const Tile *scores) {
   const Value diagonal = sub(k->b, self->mask.bounds.diagonal, self->first_key);
@@ -197,10 +194,15 @@ static void correct(Kernel *k, Middle *middle, const Tile *scores, Tile *out) {
   correct_softmax(k, &self->softmax, &self->shaped, out);
 }
 
-static Operand finish(Kernel *k, Middle *middle) { return finish_softmax(k, softmax_of(middle)); }
+static Operand finish(Kernel *k, Middle *middle) {
+  MaskedSoftmax *self = (MaskedSoftmax *)middle;
+  return finish_softmax(k, &self->softmax, &self->dropout);
+}
 
 static void carry_state(Middle *middle, Variables *variables) {
-  carry_softmax(softmax_of(middle), variables);
+  MaskedSoftmax *self = (MaskedSoftmax *)middle;
+  carry_softmax(&self->softmax, variables);
+  carry(variables, &self->dropout.first_column, self->dropout.chance > 0);
 }
 
 static void store_softmax(Kernel *k, const Tiling *t, const Share *share, const Softmax *sm) {
@@ -236,9 +238,10 @@ static void scale_output(Kernel *k, const Problem *problem, const Tiling *t, con
                          const Softmax *sm, Tile *out) {
   if (dtype_is_float8(v_type(problem))) {
     const char *name = problem->attention.v_from_k ? "k_descale" : "v_descale";
-    const Rows descale = fill_rows(out->rows, tensor_element(k, name, share->head));
-    scale_rows(k, out, &descale);
+    scale_tile(k, out, tensor_element(k, name, share->head));
   }
+  if (problem->attention.dropout > 0)
+    scale_tile(k, out, real(k->b, 1 / (1 - problem->attention.dropout)));
   if (t->splits == 1) {
     Rows inverse = {sm->total.count};
     for (int32_t i = 0; i < inverse.count; i++)
@@ -263,17 +266,13 @@ static void clear_if_keyless(Kernel *k, Range keys, Tile *out) {
 static Range workgroup_keys(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
                             const Bounds *bounds) {
   Builder *b = k->b;
-  WaveRows tile_rows = share->wave_rows;
-  tile_rows.first = share->first_row;
-  const Value zero = int32(b, 0), first = row_position(b, &tile_rows, zero);
-  const Value last = row_position(b, &tile_rows, int32(b, t->tile_rows - 1));
   const int32_t alignment = keys_side_by_side(a) || score_tensors(a)
                                 ? KEY_ALIGNMENT
                                 : max_i32(page_alignment(a->page_size), 1);
-  Range keys = keys_seen(k, bounds, first, last, alignment);
+  Range keys = keys_seen(k, bounds, tile_positions(b, share, t->tile_rows), alignment);
   if (a->split_kv > 1) {
     const Range all =
-        keys_seen(k, bounds, zero, sub(b, share->entry.length[QUERIES], 1), SPLIT_KV_BLOCK);
+        keys_seen(k, bounds, (Range){int32(b, 0), share->entry.length[QUERIES]}, SPLIT_KV_BLOCK);
     keys = overlap(k, keys, part_of_range(k, all, SPLIT_KV_BLOCK, a->split_kv, share->part));
   }
   if (t->sizes.keys_end_anywhere)
@@ -286,19 +285,16 @@ static void attend(Kernel *k, const Problem *problem, const Tiling *t) {
   const Attention *a = &problem->attention;
   const int32_t tile_keys = t->k.tile[OUTER];
   MaskedSoftmax middle = {{adjust, begin_first, begin, correct, finish, carry_state}};
-  WaveMask *mask = &middle.mask;
   const Share share = find_share(k, t, k->workgroup);
-  if (a->varlen)
-    return_if(b, greater(b, share.first_row, sub(b, share.wave_rows.end, 1)));
-  mask->bounds = entry_bounds(k, a, &share.entry);
-  mask->ragged = t->sizes.keys_end_anywhere || a->seq_k % (tile_keys * t->splits) != 0;
-  const Range keys = workgroup_keys(k, a, t, &share, &mask->bounds);
+  return_if_rowless(b, &share);
+  const Bounds bounds = entry_bounds(k, a, &share.entry);
+  const Range keys = workgroup_keys(k, a, t, &share, &bounds);
   Pipeline pipeline = start_pipeline(k, t, &share, keys);
 
-  mask->end = add(b, keys.first, keys.count);
-  mask->first_position = row_position(b, &share.wave_rows, int32(b, 0));
-  mask->last_position = row_position(b, &share.wave_rows, int32(b, share.wave_rows.count - 1));
-  mask->positions = lane_positions(k, &share.wave_rows);
+  const bool ragged = t->sizes.keys_end_anywhere || a->seq_k % (tile_keys * t->splits) != 0;
+  middle.mask = open_mask(k, &bounds, ragged, keys, &share.wave_rows);
+  if (a->dropout > 0)
+    middle.dropout = dropout_for_queries(k, a->dropout, &share.wave_rows, share.head);
   middle.range_start = add(b, keys.first, share.wave_first_key);
   middle.terms = open_score_terms(k, problem, &share.wave_rows, &share.entry);
   const double under_v = product_cycles(t, &t->v), under_k = product_cycles(t, &t->k);

@@ -34,13 +34,14 @@ typedef struct {
   void (*emit)(Builder *b, const Job *job, const Plan *plan);
 } Algorithm;
 
-extern const Algorithm attention_algorithm, chain_algorithm, gemm_algorithm;
+extern const Algorithm attention_algorithm, backward_algorithm, chain_algorithm, gemm_algorithm;
 
 static inline const Algorithm *algorithm_for(const Problem *problem) {
   static const Algorithm *const algorithms[OP_COUNT] = {[OP_ATTENTION] = &attention_algorithm,
                                                         [OP_GEMM_GEMM] = &chain_algorithm,
                                                         [OP_CONV_GEMM] = &chain_algorithm,
-                                                        [OP_GEMM] = &gemm_algorithm};
+                                                        [OP_GEMM] = &gemm_algorithm,
+                                                        [OP_ATTENTION_BWD] = &backward_algorithm};
   return algorithms[problem->op];
 }
 

@@ -21,13 +21,25 @@ bool hides_keys(const Attention *a) {
   return band.has_first || band.has_last || a->with_position || a->with_prefix || a->varlen;
 }
 
-int32_t visible_keys(const Attention *a, int32_t position) {
+static int32_t keys_visible_from(const Attention *a, int32_t position) {
   Band band = attention_band(a);
   if (a->with_prefix) /* most often it puts the last row on the last key */
     band.last_offset = min_i32(band.last_offset, max_i32(a->seq_k - a->seq_q, 0));
   const int32_t oldest = a->sliding_window ? max_i32(a->seq_k - 1 - a->sliding_window, 0) : 0;
   const int32_t end = min_i32(position + band.last_offset + 1, a->seq_k);
   return max_i32(end - max_i32(position + band.first_offset, oldest), 0);
+}
+
+Visibility visible_keys(const Attention *a) {
+  enum { SAMPLES = 16 };
+  Visibility found = {0};
+  for (int32_t i = 0; i < SAMPLES; i++) {
+    const int32_t keys = keys_visible_from(a, (a->seq_q - 1) * i / (SAMPLES - 1));
+    found.most = max_i32(found.most, keys);
+    found.mean += keys;
+  }
+  found.mean /= SAMPLES;
+  return found;
 }
 
 /* Either may be absent. */
@@ -63,6 +75,16 @@ Bounds entry_bounds(Kernel *k, const Attention *a, const Entry *entry) {
   return bounds;
 }
 
+Bounds turn_bounds(Builder *b, const Bounds *bounds, Value queries) {
+  const Value zero = int32(b, 0);
+  Bounds turned = {.end_key = queries, .diagonal = sub(b, zero, bounds->diagonal)};
+  if (is_present(bounds->last_offset))
+    turned.first_offset = sub(b, zero, bounds->last_offset);
+  if (is_present(bounds->first_offset))
+    turned.last_offset = sub(b, zero, bounds->first_offset);
+  return turned;
+}
+
 /* Absent if every position sees from the start. It may be negative. */
 static Value first_seen(Builder *b, const Bounds *bounds, Value position) {
   if (!is_present(bounds->first_offset))
@@ -74,14 +96,23 @@ static bool bounds_first(const Bounds *bounds) {
   return is_present(bounds->first_offset) || is_present(bounds->first_key);
 }
 
-Range keys_seen(Kernel *k, const Bounds *bounds, Value first, Value last, int32_t alignment) {
+Range keys_seen(Kernel *k, const Bounds *bounds, Range positions, int32_t alignment) {
   Builder *b = k->b;
   Value begin = int32(b, 0), end = bounds->end_key;
   if (bounds_first(bounds))
-    begin = bit_and(b, maximum(b, first_seen(b, bounds, first), 0), -alignment);
+    begin = bit_and(b, maximum(b, first_seen(b, bounds, positions.first), 0), -alignment);
   if (is_present(bounds->last_offset))
-    end = minimum(b, add(b, last, add(b, bounds->last_offset, 1)), end);
+    end = minimum(b, add(b, add(b, positions.first, positions.count), bounds->last_offset), end);
   return (Range){begin, maximum(b, sub(b, end, begin), 0)};
+}
+
+WaveMask open_mask(Kernel *k, const Bounds *bounds, bool ragged, Range keys, const WaveRows *rows) {
+  Builder *b = k->b;
+  WaveMask mask = {*bounds, ragged, add(b, keys.first, keys.count)};
+  mask.first_position = row_position(b, rows, int32(b, 0));
+  mask.last_position = row_position(b, rows, int32(b, rows->count - 1));
+  mask.positions = lane_positions(k, rows);
+  return mask;
 }
 
 /* The last key that a position sees if `side` is GREATER, else the first. */

@@ -17,8 +17,12 @@ Band attention_band(const Attention *attention);
 /* Whether some row may not see some key. */
 bool hides_keys(const Attention *attention);
 
-/* How many keys the query at this position sees, if the cache is full. */
-int32_t visible_keys(const Attention *attention, int32_t position);
+/* How many keys a query sees, if the cache is full. */
+typedef struct {
+  int32_t mean, most;
+} Visibility;
+
+Visibility visible_keys(const Attention *attention);
 
 /* Those of one batch entry. An absent value is no bound. */
 typedef struct {
@@ -30,8 +34,12 @@ typedef struct {
 /* Whatever the run-time values are, they lie within the tensors. */
 Bounds entry_bounds(Kernel *k, const Attention *attention, const Entry *entry);
 
-/* The keys that any position from `first` to `last` sees, from a multiple of `alignment` on. */
-Range keys_seen(Kernel *k, const Bounds *bounds, Value first, Value last, int32_t alignment);
+/* The same from the keys' side: each key is a position, and sees the queries that see it. There
+ * must be no sliding window. */
+Bounds turn_bounds(Builder *b, const Bounds *bounds, Value queries);
+
+/* The keys that any of the positions sees, from a multiple of `alignment` on. */
+Range keys_seen(Kernel *k, const Bounds *bounds, Range positions, int32_t alignment);
 
 /* What a wave needs in order to hide keys. */
 typedef struct {
@@ -41,6 +49,8 @@ typedef struct {
   Value first_position, last_position; /* in the wave */
   Rows positions;                      /* i32 */
 } WaveMask;
+
+WaveMask open_mask(Kernel *k, const Bounds *bounds, bool ragged, Range keys, const WaveRows *rows);
 
 /* Whether the tile, of this many keys, has any to hide. Absent if none can have. */
 Value is_on_edge(Builder *b, const WaveMask *mask, Value first_key, int32_t keys);

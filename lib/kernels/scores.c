@@ -98,7 +98,7 @@ ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *r
 }
 
 /* Near 0, where the exponential form cancels, by the Taylor series to x^13. */
-Value precise_tanh(Kernel *k, Value x) {
+static Value precise_tanh(Kernel *k, Value x) {
   static const double series[] = {
       21844.0 / 6081075, -1382.0 / 155925, 62.0 / 2835, -17.0 / 315, 2.0 / 15, -1.0 / 3, 1};
   Builder *b = k->b;
@@ -110,6 +110,17 @@ Value precise_tanh(Kernel *k, Value x) {
   const Value share = fast_reciprocal(k, add(b, fast_exp2(k, mul(b, x, 2 * M_LOG2E)), one));
   const Value far = fused_multiply_add(b, share, minus_two, one);
   return choose(b, less(b, square, 0.2), near, far);
+}
+
+void cap_scores(Kernel *k, double softcap, Items *scores, Items *derivatives) {
+  Builder *b = k->b;
+  for (int32_t i = 0; softcap > 0 && i < scores->rows * scores->columns; i++) {
+    const Value share = precise_tanh(k, mul(b, scores->at[i], 1 / softcap)), one = real(b, 1);
+    scores->at[i] = anchor(k, mul(b, share, softcap));
+    if (derivatives)
+      derivatives->at[i] = anchor(k, fused_multiply_add(b, negate(b, share), share, one));
+    fence(k);
+  }
 }
 
 static void apply_tensor(Kernel *k, RowView view, BinaryOp op, Items *items, Value first_key) {
@@ -127,11 +138,7 @@ void adjust_scores(Kernel *k, const ScoreTerms *terms, Tile *scores, Value first
                                             : mul(b, x, terms->factor);
   }
   apply_tensor(k, terms->scale, MULTIPLY, &items, first_key);
-  const double cap = terms->problem->attention.softcap;
-  for (int32_t i = 0; cap > 0 && i < items.rows * items.columns; i++) {
-    items.at[i] = anchor(k, mul(b, precise_tanh(k, mul(b, items.at[i], 1 / cap)), cap));
-    fence(k);
-  }
+  cap_scores(k, terms->problem->attention.softcap, &items, NULL);
   apply_tensor(k, terms->bias, ADD, &items, first_key);
   *scores = items_tile(k, &items);
 }
@@ -165,6 +172,13 @@ static void slope_row(Kernel *k, Value slope, Value level_column, Value *items, 
   }
 }
 
+void slope_scores(Kernel *k, const Rows *slopes, const Rows *positions, Value diagonal,
+                  Items *scores) {
+  for (int32_t row = 0; row < slopes->count; row++)
+    slope_row(k, slopes->at[row], add(k->b, positions->at[row], diagonal), &CELL(scores, row, 0),
+              scores->columns);
+}
+
 Tile shape_scores(Kernel *k, const ScoreTerms *terms, const Tile *scores, const Rows *positions,
                   Value diagonal) {
   enum { BATCH = 4 };
@@ -173,8 +187,6 @@ Tile shape_scores(Kernel *k, const ScoreTerms *terms, const Tile *scores, const 
   Items items = tile_items(k, scores);
   for (int32_t i = 0; softcap_shapes(terms->problem) && i < items.rows * items.columns; i += BATCH)
     cap_batch(k, terms->factor, &items.at[i], BATCH);
-  for (int32_t row = 0; row < terms->slopes.count; row++)
-    slope_row(k, terms->slopes.at[row], add(k->b, positions->at[row], diagonal),
-              &CELL(&items, row, 0), items.columns);
+  slope_scores(k, &terms->slopes, positions, diagonal, &items);
   return items_tile(k, &items);
 }

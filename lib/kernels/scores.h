@@ -39,7 +39,9 @@ void adjust_scores(Kernel *k, const ScoreTerms *terms, Tile *scores, Value first
 Tile shape_scores(Kernel *k, const ScoreTerms *terms, const Tile *scores, const Rows *positions,
                   Value diagonal);
 
-/* Within a few ulps. */
-Value precise_tanh(Kernel *k, Value x);
+/* The terms one by one. `derivatives`, those of the cap, may be null. A slope is negated. */
+void cap_scores(Kernel *k, double softcap, Items *scores, Items *derivatives);
+void slope_scores(Kernel *k, const Rows *slopes, const Rows *positions, Value diagonal,
+                  Items *scores);
 
 #endif

@@ -167,7 +167,8 @@ void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
 void restart_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
   const Items s = tile_items(k, scores);
   find_top(k, sm, &s);
-  sm->passed = constant(k->b, type_of(sm->passed), 1);
+  /* Not a constant, or LLVM would sink the first maxima out of their product, to the other path. */
+  sm->passed = bit_or(k->b, sm->passed, 1);
 }
 
 /* Brings sums that were taken against the `former` peaks to the present ones. */
@@ -193,16 +194,21 @@ void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out) {
   end_if(k->b, &passed);
 }
 
-Operand finish_softmax(Kernel *k, Softmax *sm) {
-  const Items *x = &sm->x;
+Operand finish_softmax(Kernel *k, Softmax *sm, const Dropout *dropout) {
+  Items *x = &sm->x;
   const int32_t per_step = step_items(&k->geometry);
   Operand weights = {x->rows, ceil_div(x->columns, per_step)};
   raise_exponents(k, sm, sm->early, x->rows * x->columns);
   for (int32_t row = 0; row < weights.rows; row++) {
     for (int32_t step = 0; step < weights.columns; step++) {
-      for (int32_t i = 0; i < per_step && step * per_step + i < x->columns; i++) {
-        sm->total.at[row] = add(k->b, sm->total.at[row], CELL(x, row, step * per_step + i));
+      for (int32_t i = step * per_step; i < min_i32((step + 1) * per_step, x->columns); i++) {
+        Value *weight = &CELL(x, row, i);
+        sm->total.at[row] = add(k->b, sm->total.at[row], *weight);
         spend_vector(k, 1);
+        if (dropout->chance > 0) {
+          anchor(k, sm->total.at[row]);
+          *weight = anchor(k, choose(k->b, is_dropped(k, dropout, row, i), real(k->b, 0), *weight));
+        }
       }
       anchor(k, sm->total.at[row]);
       CELL(&weights, row, step) = pack_fragment(k, x, row, step);
@@ -215,10 +221,9 @@ void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out) {
   for (int32_t row = 0; row < sm->total.count; row++)
     sm->total.at[row] = across_row(k, ADD, sm->total.at[row]);
   if (sm->lift) {
-    const Rows drop = fill_rows(sm->total.count, real(k->b, exp2(-sm->lift)));
-    for (int32_t row = 0; row < drop.count; row++)
-      sm->total.at[row] = mul(k->b, sm->total.at[row], drop.at[row]);
-    scale_rows(k, out, &drop);
+    for (int32_t row = 0; row < sm->total.count; row++)
+      sm->total.at[row] = mul(k->b, sm->total.at[row], exp2(-sm->lift));
+    scale_tile(k, out, real(k->b, exp2(-sm->lift)));
   }
   if (key_waves == 1)
     return;

@@ -5,7 +5,7 @@
 #ifndef WAVEFUSE_KERNELS_SOFTMAX_H
 #define WAVEFUSE_KERNELS_SOFTMAX_H
 
-#include "tile/kernel.h"
+#include "kernels/dropout.h"
 
 /* Vector instructions for each score, besides its exp2: an fma, an add, and half each of a
  * three-way maximum and of a packing conversion. */
@@ -53,7 +53,7 @@ void carry_softmax(Softmax *sm, Variables *variables);
 void begin_first_softmax(Kernel *k, Softmax *sm, const Tile *scores);
 void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores);
 void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out);
-Operand finish_softmax(Kernel *k, Softmax *sm);
+Operand finish_softmax(Kernel *k, Softmax *sm, const Dropout *dropout);
 
 /* For scores that changed after `begin_softmax`: has `correct_softmax` start again from these. */
 void restart_softmax(Kernel *k, Softmax *sm, const Tile *scores);

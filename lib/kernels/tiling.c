@@ -21,10 +21,8 @@ static const MatrixInstruction *deepest_that_divides(const Geometry *g, int32_t 
 /* A V that is the start of K's rows is read from K's tiles, which are then kept two steps longer.
  */
 static void lend_keys(Tiling *t) {
-  const Geometry *g = &t->kernel.geometry;
-  t->v.borrowed = t->sizes.v.stored_outer && t->sizes.k.contiguous == DEPTH &&
-                  t->v.tile[OUTER] == t->values && g->design->transposes_reads &&
-                  feed_shape(&t->scoring, &t->k).direct;
+  t->v.borrowed =
+      t->sizes.v.stored_outer && t->v.tile[OUTER] == t->values && can_lend(&t->scoring, &t->k);
   t->k.spare_buffers = t->v.borrowed ? 2 : 0;
 }
 

@@ -3,38 +3,13 @@
 #include "tile/lanes.h"
 #include "tile/order.h"
 
-/* Workgroups go to the chiplets in turn. With heads varying fastest, a head stays on one chiplet;
- * with sections varying slowest, only as many heads are under way as the caches hold. */
 Share find_share(Kernel *k, const Tiling *t, Value workgroup) {
-  Builder *b = k->b;
-  Share share;
-  Value section = workgroup;
-  Value rest = split_index(b, &section, workgroup_count(t) / t->sizes.heads * t->section_heads);
-  const Value first_head = mul(b, section, t->section_heads);
-  Value heads = int32(b, t->section_heads);
-  if (t->sizes.heads % t->section_heads)
-    heads = minimum(b, sub(b, int32(b, t->sizes.heads), first_head), heads);
-  share.head = add(b, first_head, modulo(b, rest, heads));
-  rest = quotient(b, rest, heads);
-  share.first_value = mul(b, split_index(b, &rest, t->value_tiles), t->v.tile[OUTER]);
-  share.split = split_index(b, &rest, t->splits);
-  share.part = split_index(b, &rest, t->sizes.parts);
-  if (t->sizes.later_rows_longer)
-    rest = sub(b, int32(b, t->row_tiles - 1), rest);
-  share.first_row = t->row_tiles == 1 ? int32(b, 0) : mul(b, rest, t->tile_rows);
-
-  Value wave = k->wave;
-  const Value row_wave = split_index(b, &wave, t->row_waves);
-  const int32_t count = t->tile_rows / t->row_waves;
-  share.wave_rows =
-      (WaveRows){scale_add(b, row_wave, count, share.first_row), count, t->rows, t->sizes.group,
-                 t->rows % t->tile_rows != 0 || t->sizes.entries.packed};
-  share.entry = find_entry(k, &t->sizes.entries, share.head);
-  if (t->sizes.entries.packed)
-    share.wave_rows.end = mul(b, share.entry.length[QUERIES], t->sizes.group);
-  share.key_wave = split_index(b, &wave, t->key_waves);
-  share.wave_first_key = mul(b, share.key_wave, t->k.wave_tile[OUTER]);
-  return share;
+  const TwoProducts *s = &t->sizes;
+  const Grid grid = {
+      s->entries,       QUERIES,      s->heads,     t->section_heads,     t->rows,
+      s->group,         t->tile_rows, t->row_waves, s->later_rows_longer, t->value_tiles,
+      t->v.tile[OUTER], t->splits,    s->parts,     t->key_waves,         t->k.wave_tile[OUTER]};
+  return share_of_grid(k, &grid, workgroup);
 }
 
 /* The products may take different types, and so different matrix instructions. */
@@ -125,7 +100,7 @@ static Tile no_scores(Kernel *k, const Tiling *t) {
 
 /* The slices of the prefetch go with the last copies of K, so that the cache still holds them. */
 static void refill(Kernel *k, Pipeline *p, Feed *feed, Value tile) {
-  copy_tile(k, feed, tile);
+  start_copy(k, feed, tile);
   if (feed == &p->keys && p->tiling->prefetch_distance)
     prefetch_slice(k, &p->next_q, sub(k->b, tile, p->first_prefetch));
 }
@@ -159,6 +134,7 @@ static void begin_fill(Kernel *k, Pipeline *p, Half *half) {
   begin_stream(k, &half->fill);
   if (!refills_in_load_phase(p, half))
     refill(k, p, half->refilled, half->tile);
+  prepare_next_copy(k, half->refilled, half->tile);
 }
 
 static void compute_half(Kernel *k, Pipeline *p, Half *half, const Operand *operand, Tile *result) {
@@ -240,6 +216,7 @@ static void first_scores(Kernel *k, Pipeline *p, Middle *middle) {
   middle->begin_first(k, middle, &scores);
   settle_and_barrier(k, after_second_k);
   refill(k, p, &p->keys, int32(b, t->k.buffers));
+  prepare_next_copy(k, &p->keys, int32(b, t->k.buffers));
   fence(k);
   if (t->k.buffers == 1)
     settle_and_barrier(k, 0);

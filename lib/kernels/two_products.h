@@ -8,17 +8,10 @@
 #ifndef WAVEFUSE_KERNELS_TWO_PRODUCTS_H
 #define WAVEFUSE_KERNELS_TWO_PRODUCTS_H
 
+#include "kernels/share.h"
 #include "kernels/tiling.h"
 #include "tile/prefetch.h"
 #include "tile/range.h"
-
-/* The part of the problem that falls to this workgroup, and to this wave. */
-typedef struct {
-  Entry entry;
-  Value head, part, split, first_row, first_value;
-  WaveRows wave_rows;
-  Value key_wave, wave_first_key; /* the latter within each tile */
-} Share;
 
 Share find_share(Kernel *k, const Tiling *tiling, Value workgroup);
 

@@ -14,7 +14,8 @@ _Static_assert(DIALECT_OPS - OP_COUNT == 0, "the shim registers every op");
 const char *const dialect_op_names[DIALECT_OPS] = {[OP_ATTENTION] = "wavefuse.attention",
                                                    [OP_GEMM_GEMM] = "wavefuse.gemm_gemm",
                                                    [OP_CONV_GEMM] = "wavefuse.conv_gemm",
-                                                   [OP_GEMM] = "wavefuse.gemm"};
+                                                   [OP_GEMM] = "wavefuse.gemm",
+                                                   [OP_ATTENTION_BWD] = "wavefuse.attention_bwd"};
 
 /* OP_COUNT if there is none. */
 static OpKind find_op(const char *name) {

@@ -30,7 +30,7 @@ void emit_warning(MlirLocation location, const char *message);
 void emit_remark(MlirLocation location, const char *message);
 
 /* Provided by C. */
-enum { DIALECT_OPS = 4 };
+enum { DIALECT_OPS = 5 };
 extern const char *const dialect_op_names[DIALECT_OPS];
 bool verify_op(MlirOperation op);
 bool verify_yield(MlirOperation op);

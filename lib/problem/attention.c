@@ -11,89 +11,18 @@ static const char *const mask_names[] = {[MASK_NONE] = "none",
 
 static const char *const layout_names[] = {"bhsd", "bshd", NULL};
 
-static const Field fields[] = {
-    TYPE_FIELD,
-    {"transQ", FIELD_BOOL, AT(attention.trans_q), NULL, "Q is [dim, rows]", .uses = IN_KEY | ON_OP},
-    {"transK", FIELD_BOOL, AT(attention.trans_k), NULL, "K is [keys, dim], not [dim, keys]",
-     .uses = IN_KEY | ON_OP},
-    {"transV", FIELD_BOOL, AT(attention.trans_v), NULL, "V is [dim, keys]", .uses = IN_KEY | ON_OP},
-    {"transO", FIELD_BOOL, AT(trans_out), NULL, "the output is [dim, rows]",
-     .uses = IN_KEY | ON_OP},
-    {"causal", FIELD_BOOL, AT(attention.causal), NULL, "the same as -mask_type top_left_causal",
-     .uses = IN_KEY},
-    {"return_lse", FIELD_BOOL, AT(attention.return_lse), NULL, "also give each row's log-sum-exp",
-     .uses = IN_KEY},
-    {"split_kv", FIELD_INTEGER, AT(attention.split_kv), "1", "partial results for each row", 1,
-     .uses = IN_KEY | ON_OP},
-    {"sliding_window_size", FIELD_INTEGER, AT(attention.sliding_window), NULL,
-     "keys seen before the cache position", 0, .uses = IN_KEY_IF_SET | ON_OP},
-    {"sliding_window_look_back", FIELD_INTEGER, AT(attention.look_back), "-1",
-     "the same, but -1 is off", NO_BOUND, .uses = SHORTHAND},
-    {"num_heads_q", FIELD_INTEGER, AT(attention.heads_q), "1", "query heads", 1,
-     .uses = IN_KEY | ON_OP},
-    {"num_heads_kv", FIELD_INTEGER, AT(attention.heads_kv), "1", "key and value heads", 1,
-     .uses = IN_KEY | ON_OP},
-    BATCH_FIELD,
-    {"seq_len_q", FIELD_INTEGER, AT(attention.seq_q), NULL, "query rows", 1,
-     .uses = IN_KEY | REQUIRED | ON_OP},
-    {"seq_len_k", FIELD_INTEGER, AT(attention.seq_k), NULL, "keys", 1,
-     .uses = IN_KEY | REQUIRED | ON_OP},
-    {"head_dim_qk", FIELD_INTEGER, AT(attention.dim_qk), NULL, "head dimension of Q and K", 1,
-     .uses = IN_KEY | REQUIRED},
-    {"head_dim_v", FIELD_INTEGER, AT(attention.dim_v), NULL, "head dimension of V", 1,
-     .uses = IN_KEY | REQUIRED},
-    {"with-attn-scale", FIELD_BOOL, AT(attention.with_scale), NULL, "scale the scores by a tensor",
-     .uses = IN_KEY | ON_OP},
-    {"with-attn-bias", FIELD_BOOL, AT(attention.with_bias), NULL, "add a tensor to the scores",
-     .uses = IN_KEY | ON_OP},
-    {"transBias", FIELD_BOOL, AT(attention.trans_bias), NULL, "the bias is [keys, rows]",
-     .uses = IN_KEY | ON_OP},
-    {"mask_type", FIELD_CHOICE, AT(attention.mask), "none", "which keys a row sees",
-     .choices = mask_names, .numbered = true, .uses = IN_KEY_IF_SET | ON_OP},
-    {"window_left", FIELD_INTEGER, AT(attention.window_left), "-1",
-     "keys seen before the diagonal; -1 is all", NO_BOUND, .uses = IN_KEY_IF_SET | ON_OP},
-    {"window_right", FIELD_INTEGER, AT(attention.window_right), "",
-     "keys seen after it (default 0 if causal, else -1)", NO_BOUND, .uses = IN_KEY_IF_SET | ON_OP},
-    {"lse_dtype", FIELD_DTYPE, AT(attention.lse_type), NULL, "f32, if not the type of -t",
-     .uses = IN_KEY_IF_SET},
-    {"softcap", FIELD_REAL, AT(attention.softcap), NULL, "scores become this * tanh(score / this)",
-     .uses = IN_KEY_IF_SET | ON_OP},
-    {"with-sinks", FIELD_BOOL, AT(attention.with_sinks), NULL,
-     "each head has a score with no value", .uses = IN_KEY_IF_SET | ON_OP},
-    {"with-alibi", FIELD_BOOL, AT(attention.with_alibi), NULL,
-     "scores fall with distance, by each head's slope", .uses = IN_KEY_IF_SET | ON_OP},
-    {"layout", FIELD_CHOICE, AT(attention.layout), "bhsd", "bshd has the heads inside the rows",
-     .choices = layout_names, .uses = IN_KEY_IF_SET | ON_OP},
-    {"varlen", FIELD_BOOL, AT(attention.varlen), NULL,
-     "entries are packed, and the seq_len are maxima", .uses = IN_KEY_IF_SET | ON_OP},
-    {"page_size", FIELD_INTEGER, AT(attention.page_size), NULL, "keys in a page of a paged cache",
-     1, .uses = IN_KEY_IF_SET | ON_OP},
-    {"num_pages", FIELD_INTEGER, AT(attention.pages), NULL,
-     "pages in its pool (default: enough for all)", 1, .uses = IN_KEY_IF_SET},
-    {"v_from_k", FIELD_BOOL, AT(attention.v_from_k), NULL,
-     "V is the first head_dim_v of each row of K", .uses = IN_KEY_IF_SET | ON_OP},
-    {"kv_dtype", FIELD_DTYPE, AT(attention.cache_type), NULL,
-     "an 8-bit float for K and V; fp8 is the chip's own", .uses = IN_KEY_IF_SET},
-    {"softmax_scale", FIELD_REAL, AT(attention.softmax_scale), "1",
-     "factor on the scores; auto is 1/sqrt(head_dim_qk)", .automatic = true,
-     .uses = ON_OP | RUN_TIME},
-    {"softmax_dtype", FIELD_DTYPE, AT(attention.softmax_type), "f32",
-     "the least precision of the softmax, which is always f32", .uses = ON_OP},
-    {"current_seq_len", FIELD_LIST, AT(attention.positions), NULL,
-     "for the run: each batch entry's last valid key", 0, .aliases = {"last_valid_kv_index"},
-     .uses = ON_OP | RUN_TIME},
-    {"with-current-seq-len", FIELD_BOOL, AT(attention.with_position), NULL,
-     "take that operand, with no values yet", .uses = ON_OP},
-    {"prefix_offset", FIELD_LIST, AT(attention.prefix_offsets), NULL,
-     "for the run: each entry's row i sees keys up to i + this", INT32_MIN,
-     .uses = ON_OP | RUN_TIME},
-    {"with-prefix-offset", FIELD_BOOL, AT(attention.with_prefix), NULL,
-     "take that operand, with no values yet", .uses = ON_OP},
-    {"seq_lens_q", FIELD_LIST, AT(attention.lengths_q), NULL,
-     "for the run, under varlen: each entry's query rows", 0, .uses = ON_OP | RUN_TIME},
-    {"seq_lens_k", FIELD_LIST, AT(attention.lengths_k), NULL, "and its keys", 0,
-     .uses = ON_OP | RUN_TIME},
-    {0},
+#define FORWARD(...) __VA_ARGS__,
+#define BACKWARD(...)
+static const Field forward_fields[] = {
+#include "problem/attention_fields.inc"
+};
+#undef FORWARD
+#undef BACKWARD
+
+#define FORWARD(...)
+#define BACKWARD(...) __VA_ARGS__,
+static const Field backward_fields[] = {
+#include "problem/attention_fields.inc"
 };
 
 int32_t default_window_right(const Attention *a) {
@@ -196,6 +125,11 @@ static WfStatus normalize_score_terms(Context *cx, Attention *a) {
   if (a->softcap != 0 && (a->softcap < 1e-30 || a->softcap > 1e30))
     return fail(cx, WF_INVALID, "softcap must be from 1e-30 to 1e30, or 0 for none, not %g",
                 a->softcap);
+  if (a->dropout < 0 || (float)a->dropout >= 1)
+    return fail(cx, WF_INVALID, "dropout must be at least 0 and less than 1, not %g", a->dropout);
+  a->dropout = fabsf((float)a->dropout);
+  if (a->dropout == 0 && (a->dropout_seed || a->dropout_offset))
+    return fail(cx, WF_INVALID, "dropout_%s needs dropout", a->dropout_seed ? "seed" : "offset");
   a->softmax_scale = (float)a->softmax_scale;
   a->softcap = fabsf((float)a->softcap);
   return WF_OK;
@@ -250,6 +184,23 @@ static WfStatus normalize(Context *cx, Problem *problem) {
   return normalize_mask(cx, a);
 }
 
+/* It always takes the LSE, as f32, so the forward pass's flags for that may stay. */
+static WfStatus normalize_backward(Context *cx, Problem *problem) {
+  Attention *a = &problem->attention;
+  if (!a->backward)
+    return fail(cx, WF_INVALID, "attention_bwd is always backward");
+  if (a->lse_type != DTYPE_NONE && a->lse_type != DTYPE_F32)
+    return fail(cx, WF_INVALID, "attention_bwd takes an f32 LSE, not %s", dtype_name(a->lse_type));
+  a->return_lse = false;
+  a->lse_type = DTYPE_NONE;
+  if (a->with_bias_gradient && !a->with_bias)
+    return fail(cx, WF_INVALID, "with-bias-grad needs with-attn-bias");
+  if (dtype_bits(problem->type) != 16)
+    return fail(cx, WF_UNSUPPORTED, "attention_bwd takes f16 or bf16, not %s",
+                dtype_name(problem->type));
+  return normalize(cx, problem);
+}
+
 static void prepare_key(Problem *problem, KeyWords *words) {
   (void)words;
   Attention *a = &problem->attention;
@@ -275,7 +226,7 @@ static void preset(Problem *problem) {
 }
 
 const Op attention_op = {"attention",
-                         fields,
+                         forward_fields,
                          2,
                          normalize,
                          prepare_key,
@@ -283,3 +234,7 @@ const Op attention_op = {"attention",
                          read_attention_tensors,
                          preset,
                          prepare_op};
+
+const Op attention_bwd_op = {"attention_bwd",       backward_fields, 6,
+                             normalize_backward,    prepare_key,     list_backward_tensors,
+                             read_backward_tensors, preset,          prepare_op};

@@ -37,9 +37,12 @@ typedef struct {
   int32_t page_size, pages; /* 0 unless the cache is paged */
   bool v_from_k;
   DType cache_type; /* DTYPE_NONE where it is Q's */
+  double dropout;
+  bool backward, with_bias_gradient, deterministic; /* attention_bwd's; the first is always true */
 
   /* Lists that fill the operands of a run, or null. Nothing that compiles may read them. */
   const char *positions, *prefix_offsets, *lengths_q, *lengths_k;
+  int32_t dropout_seed, dropout_offset; /* likewise */
 } Attention;
 
 static inline bool heads_in_rows(const Attention *a) {
@@ -54,6 +57,9 @@ static inline int32_t pages_per_entry(const Attention *a) {
 }
 
 int32_t default_window_right(const Attention *attention);
+
+/* Of the operand dropout_state: a 64-bit seed and a 64-bit offset, low words first. */
+enum { DROPOUT_STATE_WORDS = 4 };
 
 /* -split_kv deals out keys in aligned blocks of this many. */
 enum { SPLIT_KV_BLOCK = 64 };

@@ -120,6 +120,8 @@ static void add_optional_operands(const Problem *problem, Tensors *tensors) {
   }
   if (dtype_is_float8(k_type(problem)))
     add_descales(problem, tensors);
+  if (a->dropout > 0)
+    add_vector(tensors, "dropout_state", DTYPE_I32, DROPOUT_STATE_WORDS);
 }
 
 void list_attention_tensors(const Problem *problem, Tensors *tensors) {
@@ -132,6 +134,24 @@ void list_attention_tensors(const Problem *problem, Tensors *tensors) {
   add_heads(problem, tensors, "out", ROLE_OUT, like_out(problem));
   if (a->return_lse)
     add_lse(problem, tensors, ROLE_OUT, a->lse_type ? a->lse_type : value_type(problem));
+}
+
+void list_backward_tensors(const Problem *problem, Tensors *tensors) {
+  const Attention *a = &problem->attention;
+  add_heads(problem, tensors, "q", ROLE_IN, like_q(problem));
+  add_heads(problem, tensors, "k", ROLE_IN, like_k(problem));
+  add_heads(problem, tensors, "v", ROLE_IN, like_v(problem));
+  add_heads(problem, tensors, "out", ROLE_IN, like_out(problem));
+  add_heads(problem, tensors, "dout", ROLE_IN, like_out(problem));
+  add_lse(problem, tensors, ROLE_IN, DTYPE_F32);
+  add_optional_operands(problem, tensors);
+  add_heads(problem, tensors, "dq", ROLE_OUT, like_q(problem));
+  add_heads(problem, tensors, "dk", ROLE_OUT, like_k(problem));
+  add_heads(problem, tensors, "dv", ROLE_OUT, like_v(problem));
+  if (a->with_bias_gradient)
+    add_scores(problem, tensors, "dbias", ROLE_OUT, a->trans_bias);
+  if (a->with_sinks)
+    add_tensor(tensors, "dsinks", ROLE_OUT, DTYPE_F32, 1, (int64_t[]){a->heads_q});
 }
 
 static int32_t size_at(const Tensor *tensor, int32_t axis) {
@@ -192,15 +212,10 @@ static WfStatus read_heads_in_rows(Context *cx, const Tensors *tensors, const Te
   return WF_OK;
 }
 
-WfStatus read_attention_tensors(Context *cx, const Tensors *tensors, Problem *problem) {
+/* `v` is the output if V is within K. */
+static WfStatus read_sizes(Context *cx, const Tensors *tensors, const Tensor *v, Problem *problem) {
   Attention *a = &problem->attention;
-  const Tensor *q = &tensors->items[0], *k = &tensors->items[1],
-               *last = &tensors->items[tensors->count - 1];
-  a->return_lse = last[-1].role == ROLE_OUT;
-  a->lse_type = a->return_lse ? last->dtype : DTYPE_NONE;
-  const Tensor *v = a->v_from_k ? last - a->return_lse : &tensors->items[2];
-  if (!a->v_from_k && v->role != ROLE_IN)
-    return fail(cx, WF_INVALID, "it has 2 operands; want q, k and v, or v_from_k");
+  const Tensor *q = &tensors->items[0], *k = &tensors->items[1];
   const int32_t rank = a->layout == LAYOUT_BSHD && !a->varlen ? 4 : 3,
                 cache_rank = a->page_size ? 4 : rank;
   if (q->rank != rank || k->rank != cache_rank || v->rank != (a->v_from_k ? rank : cache_rank))
@@ -211,4 +226,18 @@ WfStatus read_attention_tensors(Context *cx, const Tensors *tensors, Problem *pr
   a->cache_type = dtype_is_float8(k->dtype) ? k->dtype : DTYPE_NONE;
   return heads_in_rows(a) ? read_heads_in_rows(cx, tensors, v, problem)
                           : read_heads_apart(cx, q, k, v, problem);
+}
+
+WfStatus read_attention_tensors(Context *cx, const Tensors *tensors, Problem *problem) {
+  Attention *a = &problem->attention;
+  const Tensor *last = &tensors->items[tensors->count - 1];
+  a->return_lse = last[-1].role == ROLE_OUT;
+  a->lse_type = a->return_lse ? last->dtype : DTYPE_NONE;
+  if (!a->v_from_k && tensors->items[2].role != ROLE_IN)
+    return fail(cx, WF_INVALID, "it has 2 operands; want q, k and v, or v_from_k");
+  return read_sizes(cx, tensors, a->v_from_k ? last - a->return_lse : &tensors->items[2], problem);
+}
+
+WfStatus read_backward_tensors(Context *cx, const Tensors *tensors, Problem *problem) {
+  return read_sizes(cx, tensors, &tensors->items[2], problem);
 }

@@ -7,4 +7,7 @@
 void list_attention_tensors(const Problem *problem, Tensors *tensors);
 WfStatus read_attention_tensors(Context *cx, const Tensors *tensors, Problem *problem);
 
+void list_backward_tensors(const Problem *problem, Tensors *tensors);
+WfStatus read_backward_tensors(Context *cx, const Tensors *tensors, Problem *problem);
+
 #endif

@@ -5,7 +5,8 @@
 const Op *const ops[OP_COUNT] = {[OP_ATTENTION] = &attention_op,
                                  [OP_GEMM_GEMM] = &gemm_gemm_op,
                                  [OP_CONV_GEMM] = &conv_gemm_op,
-                                 [OP_GEMM] = &gemm_op};
+                                 [OP_GEMM] = &gemm_op,
+                                 [OP_ATTENTION_BWD] = &attention_bwd_op};
 
 const Field target_fields[] = {
     {"arch", FIELD_TEXT, AT(arch), "", "the chip, as [TRIPLE:]gfx950[:FEATURE+|-]", .uses = ON_OP},
@@ -40,7 +41,7 @@ WfStatus check_problem(Context *cx, Problem *problem) {
       if (!has_place(op->fields, field) && !field_is_default(field, problem))
         return fail(cx, WF_INVALID, "%s does not take -%s", op->name, field->name);
   for (const Field *field = op->fields; field->name; field++)
-    if (field->uses & REQUIRED && field_is_default(field, problem))
+    if (field->uses & REQUIRED && field->kind != FIELD_BOOL && field_is_default(field, problem))
       return fail(cx, WF_INVALID, "%s needs -%s", op->name, field->name);
   Arch arch;
   if (*problem->arch)

@@ -8,7 +8,14 @@
 #include "support/tensor.h"
 #include "target/target.h"
 
-typedef enum { OP_ATTENTION, OP_GEMM_GEMM, OP_CONV_GEMM, OP_GEMM, OP_COUNT } OpKind;
+typedef enum {
+  OP_ATTENTION,
+  OP_GEMM_GEMM,
+  OP_CONV_GEMM,
+  OP_GEMM,
+  OP_ATTENTION_BWD,
+  OP_COUNT
+} OpKind;
 
 typedef struct {
   OpKind op;
@@ -80,7 +87,7 @@ typedef struct {
   void (*prepare_op)(Problem *problem);
 } Op;
 
-extern const Op attention_op, gemm_gemm_op, conv_gemm_op, gemm_op;
+extern const Op attention_op, gemm_gemm_op, conv_gemm_op, gemm_op, attention_bwd_op;
 extern const Op *const ops[OP_COUNT];
 
 /* The fields that every op has. */

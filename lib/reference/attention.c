@@ -23,8 +23,9 @@ static double attend_row(const Head *head, int64_t row, const Part *part) {
       continue;
     const double weight = exp(part->scores[key] - largest);
     sum += weight;
+    const double kept = weight * dropout_factor(head, row, key);
     for (int64_t d = 0; d < a->dim_v; d++)
-      out[d] += weight * head->v[key * a->dim_v + d];
+      out[d] += kept * head->v[key * a->dim_v + d];
   }
   for (int64_t d = 0; d < a->dim_v && sum != 0; d++)
     out[d] /= sum;

@@ -35,14 +35,23 @@ bool sees(const Head *head, int64_t row, int64_t key) {
          mask_keeps(a, head->valid_keys - head->rows, row, key);
 }
 
-double score(const Head *head, int64_t row, int64_t key) {
+static double uncapped_score(const Head *head, int64_t row, int64_t key) {
   const Attention *a = &head->problem->attention;
   double s = 0;
   for (int64_t d = 0; d < a->dim_qk; d++)
     s += head->q[row * a->dim_qk + d] * head->k[key * a->dim_qk + d];
   s = (s - head->quant_bias) * head->factor;
-  if (a->with_scale)
-    s *= head->scale[row * a->seq_k + key];
+  return a->with_scale ? s * head->scale[row * a->seq_k + key] : s;
+}
+
+double score_slope(const Head *head, int64_t row, int64_t key) {
+  const double cap = head->problem->attention.softcap;
+  return head->factor / (cap == 0 ? 1 : pow(cosh(uncapped_score(head, row, key) / cap), 2));
+}
+
+double score(const Head *head, int64_t row, int64_t key) {
+  const Attention *a = &head->problem->attention;
+  double s = uncapped_score(head, row, key);
   if (a->softcap != 0)
     s = a->softcap * tanh(s / a->softcap);
   if (a->with_bias)
@@ -51,7 +60,19 @@ double score(const Head *head, int64_t row, int64_t key) {
   return s - head->slope * (double)llabs(row + diagonal - key);
 }
 
-static double number(const Head *head, const char *name, int64_t index, double if_absent) {
+static uint32_t stir(uint32_t state, int64_t word) {
+  uint32_t x = state + (uint32_t)(word + 1) * 0x9E3779B9U;
+  x = (x ^ x >> 16) * 0x85EBCA6BU;
+  x = (x ^ x >> 13) * 0xC2B2AE35U;
+  return x ^ x >> 16;
+}
+
+double dropout_factor(const Head *head, int64_t row, int64_t key) {
+  const double chance = head->problem->attention.dropout;
+  return stir(stir(head->dropout_state, row), key) < floor(chance * 0x1p32) ? 0 : 1 / (1 - chance);
+}
+
+double number(const Head *head, const char *name, int64_t index, double if_absent) {
   const int32_t at = find_tensor(&head->tensors, name);
   if (at < 0)
     return if_absent;
@@ -151,6 +172,11 @@ void read_head(Head *head, int64_t index) {
                  number(head, "q_descale", entry * a->heads_kv + head->kv_index, 1);
   head->slope = number(head, "alibi_slopes", head->index, 0);
   head->sink = number(head, "sinks", head->index, -INFINITY);
+  head->dropout_state = 0;
+  for (int32_t i = 0; i <= DROPOUT_STATE_WORDS; i++)
+    head->dropout_state =
+        stir(head->dropout_state,
+             i < DROPOUT_STATE_WORDS ? (int64_t)number(head, "dropout_state", i, 0) : index);
   read_rows(head, "q", a->dim_qk, a->trans_q, head->q);
   read_cache(head, "k", a->dim_qk, !heads_in_rows(a) && !a->trans_k, head->k);
   if (!a->v_from_k)

@@ -13,6 +13,7 @@ typedef struct {
   int64_t rows, valid_keys, prefix_offset;
   double *q, *k, *v, *scale, *bias; /* [rows or keys][columns] */
   double quant_bias, factor, slope, sink;
+  uint32_t dropout_state; /* once the head is counted in */
 } Head;
 
 WfStatus make_head(Context *cx, const Problem *problem, void *const *inputs, Head *head);
@@ -22,6 +23,10 @@ void read_head(Head *head, int64_t index);
 
 bool sees(const Head *head, int64_t row, int64_t key);
 double score(const Head *head, int64_t row, int64_t key);
+double score_slope(const Head *head, int64_t row, int64_t key); /* by the dot product */
+
+/* What dropout multiplies a weight by. */
+double dropout_factor(const Head *head, int64_t row, int64_t key);
 
 /* Where this head's elements lie. A result may have several parts to a head; an operand has not. */
 enum { NOT_A_RESULT = -1 };
@@ -30,6 +35,7 @@ int64_t row_place(const Head *head, int64_t result, int64_t row, int64_t column,
 int64_t lse_place(const Head *head, int64_t result, int64_t row);
 int64_t key_place(const Head *head, int64_t key, int64_t columns, bool transposed); /* its first */
 
+double number(const Head *head, const char *name, int64_t index, double if_absent);
 void read_rows(const Head *head, const char *name, int64_t columns, bool transposed,
                double *matrix);
 

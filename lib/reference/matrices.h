@@ -10,6 +10,7 @@ void write_matrix(const double *matrix, int64_t index, int64_t rows, int64_t col
                   bool by_columns, double *stored);
 
 WfStatus attention_reference(Context *cx, const Problem *problem, ReferenceData *data);
+WfStatus backward_reference(Context *cx, const Problem *problem, ReferenceData *data);
 WfStatus gemm_reference(Context *cx, const Problem *problem, ReferenceData *data);
 WfStatus chain_reference(Context *cx, const Problem *problem, ReferenceData *data);
 

@@ -21,7 +21,8 @@ void write_matrix(const double *matrix, int64_t index, int64_t rows, int64_t col
 }
 
 WfStatus compute_reference(Context *cx, const Problem *problem, ReferenceData *data) {
-  return problem->op == OP_ATTENTION ? attention_reference(cx, problem, data)
-         : problem->op == OP_GEMM    ? gemm_reference(cx, problem, data)
-                                     : chain_reference(cx, problem, data);
+  return problem->op == OP_ATTENTION       ? attention_reference(cx, problem, data)
+         : problem->op == OP_ATTENTION_BWD ? backward_reference(cx, problem, data)
+         : problem->op == OP_GEMM          ? gemm_reference(cx, problem, data)
+                                           : chain_reference(cx, problem, data);
 }

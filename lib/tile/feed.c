@@ -125,6 +125,11 @@ FeedShape feed_shape(const Geometry *g, const FeedSpec *spec) {
              : copy_shape(g, spec);
 }
 
+bool can_lend(const Geometry *g, const FeedSpec *spec) {
+  return spec->matrix.contiguous == DEPTH && g->design->transposes_reads &&
+         feed_shape(g, spec).direct;
+}
+
 WfStatus check_feed(Context *cx, const FeedSpec *spec) {
   const Matrix *matrix = &spec->matrix;
   /* Padding, and the copies that even out the waves, add up to this many rows. */
@@ -146,13 +151,17 @@ static Value advance_along(Kernel *k, const Matrix *matrix, Value pointer, Axis 
                           axis == matrix->contiguous ? 1 : row_pitch(matrix));
 }
 
+static Value advance_matrices(Kernel *k, const Matrix *matrix, Value pointer, Value count) {
+  const int64_t rows =
+      matrix->interleaved ? 1 : stored_extent(matrix, other_axis(matrix->contiguous));
+  return advance_elements(k, matrix->type, pointer, count,
+                          rows * stored_extent(matrix, matrix->contiguous));
+}
+
 /* Of a paged matrix, where it would start if the pool were all its own. */
 static Value view_origin(Kernel *k, const Matrix *matrix, const FeedView *view) {
   const Axis along = matrix->contiguous, down = other_axis(along);
-  const int64_t step = (int64_t)stored_extent(matrix, along) *
-                       (matrix->interleaved ? 1 : stored_extent(matrix, down));
-  Value origin =
-      advance_elements(k, matrix->type, tensor_argument(k, matrix->tensor), view->index, step);
+  Value origin = advance_matrices(k, matrix, tensor_argument(k, matrix->tensor), view->index);
   if (matrix->interleaved && !matrix->pages.size)
     origin = advance_along(k, matrix, origin, down, view->entry_start);
   for (Axis axis = OUTER; axis <= DEPTH && !matrix->gather.bytes; axis++)
@@ -208,6 +217,7 @@ Value buffer_offset(Kernel *k, const Feed *feed, Value tile) {
 /* A tile past the last stays there, outside the view. */
 Value tile_start(Builder *b, const Feed *feed, Value tile) {
   const Value last = feed->view.last_tile;
+  tile = quotient(b, tile, max_i32(feed->view.members, 1));
   if (is_present(last)) {
     const Value turned = sub(b, last, tile);
     tile = choose(b, less(b, turned, 0), tile, turned);
@@ -251,7 +261,9 @@ static Source tile_source(Kernel *k, const Feed *feed, Value tile) {
   Value size = scale_add(b, last_row, row_pitch(matrix), columns);
   size = dtype_bytes(matrix->type) ? mul(b, size, dtype_bytes(matrix->type))
                                    : quotient(b, add(b, size, 1), 2);
-  const Value start = advance_along(k, matrix, feed->origin, spec->moving, skipped);
+  Value start = advance_along(k, matrix, feed->origin, spec->moving, skipped);
+  if (feed->view.members > 1)
+    start = advance_matrices(k, matrix, start, modulo(b, tile, feed->view.members));
   source.buffer = make_buffer(k, start, choose(b, greater(b, left, 0), size, zero));
   /* Then the check of the columns is the same in every tile, and leaves the loop. */
   if (spec->moving == matrix->contiguous &&
@@ -381,7 +393,7 @@ static void fetch_tile(Kernel *k, Feed *feed, Value tile) {
   fetch_patches(k, feed, source.buffer, source.extent[feed->spec.matrix.contiguous]);
 }
 
-void copy_tile(Kernel *k, Feed *feed, Value tile) {
+void start_copy(Kernel *k, Feed *feed, Value tile) {
   if (feed->shape.patch.turns) {
     write_patches(k, feed, buffer_offset(k, feed, tile));
     fetch_tile(k, feed, add(k->b, tile, 1));
@@ -390,6 +402,16 @@ void copy_tile(Kernel *k, Feed *feed, Value tile) {
   } else if (!feed->spec.borrowed) {
     copy_words(k, feed, tile);
   }
+}
+
+void prepare_next_copy(Kernel *k, Feed *feed, Value tile) {
+  if (feed->shape.lookups && feed->shape.direct)
+    look_up_pages(k, feed, add(k->b, tile, 1));
+}
+
+void copy_tile(Kernel *k, Feed *feed, Value tile) {
+  start_copy(k, feed, tile);
+  prepare_next_copy(k, feed, tile);
 }
 
 void carry_feed(Feed *feed, Variables *variables) {

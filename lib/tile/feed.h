@@ -101,6 +101,8 @@ typedef struct {
 
 FeedShape feed_shape(const Geometry *g, const FeedSpec *spec);
 
+bool can_lend(const Geometry *g, const FeedSpec *spec);
+
 /* Offsets within a tile must stay under 2^31. */
 WfStatus check_feed(Context *cx, const FeedSpec *spec);
 
@@ -114,6 +116,7 @@ typedef struct {
   Value wave_start[2]; /* in each tile */
   Value entry_start;   /* the first row of interleaved matrices; of pages, the table's row */
   Value last_tile;     /* if present, the tiles come from this one down to the first */
+  int32_t members;     /* if more than 1, so many matrices from `index` on give tiles in turn */
 } FeedView;
 
 typedef struct {
@@ -130,7 +133,6 @@ typedef struct {
 
 Feed open_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, int32_t lds_offset);
 
-/* The lender's copies must be direct. */
 Feed borrow_feed(Kernel *k, const FeedSpec *spec, const FeedView *view, const Feed *lender);
 
 /* How far into the view a tile starts. */
@@ -142,6 +144,10 @@ Value extent_in_tile(Kernel *k, const FeedSpec *spec, Axis axis, Value first);
 /* Starts copying a tile to its buffer. `settle_and_barrier` completes it. Tiles must be copied in
  * order, from 0. */
 void copy_tile(Kernel *k, Feed *feed, Value tile);
+
+/* The same in two calls. The second loads what the next wait for LDS would have to wait for. */
+void start_copy(Kernel *k, Feed *feed, Value tile);
+void prepare_next_copy(Kernel *k, Feed *feed, Value tile);
 
 /* What a loop that copies tiles must carry. */
 void carry_feed(Feed *feed, Variables *variables);

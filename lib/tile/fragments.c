@@ -36,7 +36,7 @@ int32_t chunk_padding(const Geometry *g, const FeedSpec *spec) {
   const int32_t bits = dtype_bits(spec->matrix.type);
   if (!transposing_read(g, spec, spec->matrix.contiguous))
     return g->matrix->size == 32 ? 16 : 32;
-  return (bits == 8 && g->matrix->size == 32) ||
+  return (bits == 8 && g->matrix->size == 32 && spec->run >= read_width(g, spec, OUTER)) ||
                  (bits == 16 && spec->run == read_width(g, spec, OUTER))
              ? 32
              : 16;

@@ -86,4 +86,9 @@ Tile items_tile(Kernel *k, const Items *items);
 void scale_rows(Kernel *k, Tile *tile, const Rows *factors);
 Rows fill_rows(int32_t count, Value x);
 
+static inline void scale_tile(Kernel *k, Tile *tile, Value factor) {
+  const Rows factors = fill_rows(tile->rows, factor);
+  scale_rows(k, tile, &factors);
+}
+
 #endif

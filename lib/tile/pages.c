@@ -183,7 +183,6 @@ void copy_strips(Kernel *k, Feed *feed, Value tile) {
     }
   }
   end_copies(k);
-  look_up_pages(k, feed, add(b, tile, 1));
 }
 
 static Value load_piece(Builder *b, const Feed *feed, Value row_start, Value column,

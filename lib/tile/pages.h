@@ -20,7 +20,7 @@ void add_patch_lookups(const Geometry *g, const FeedSpec *spec, FeedShape *shape
 
 void look_up_pages(Kernel *k, Feed *feed, Value tile);
 
-/* Each takes the pages that were looked up for its tile, and looks up the next tile's. */
+/* Each takes the pages that were looked up for its tile. The second looks up the next tile's. */
 void copy_strips(Kernel *k, Feed *feed, Value tile);
 void fetch_paged_patches(Kernel *k, Feed *feed, Value tile);
 

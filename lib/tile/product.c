@@ -2,6 +2,7 @@
 
 #include "tile/amd/exchange.h"
 #include "tile/float8.h"
+#include "tile/lanes.h"
 #include "tile/nvidia/matrix.h"
 #include "tile/order.h"
 
@@ -158,6 +159,20 @@ static Value whole_fragment(Kernel *k, Value held) {
 }
 
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
+  multiply_before(k, reader, NULL, operand, result);
+}
+
+/* Keeps the reads their distance ahead of the product, which has finished this many turns. */
+static int32_t read_on(Kernel *k, Reader *reader, Reader *next, int32_t turns) {
+  const int32_t end = turns + fragments_ahead(&k->geometry), count = reader->blocks * reader->steps;
+  if (reader->read < count || next)
+    fence(k);
+  const int32_t reads = read_until(k, reader, end);
+  return reads + (next ? read_until(k, next, end - count) : 0);
+}
+
+void multiply_before(Kernel *k, Reader *reader, Reader *next, const Operand *operand,
+                     Tile *result) {
   const Geometry *g = &k->geometry;
   const DType type = reader->feed->spec.matrix.type;
   if (works_in_teams(g)) {
@@ -176,11 +191,8 @@ void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
       multiply_blocks(k, fed, held, reader->feed->spec.wave_tile[DEPTH] - step * fragment_depth(g),
                       result, row, block_at(reader, turn));
       const bool last_row = row + instruction_rows(g) == result->rows;
-      if (last_row && reader->read < reader->blocks * reader->steps)
-        fence(k);
-      const int32_t others = last_row ? read_until(k, reader, turn + 1 + fragments_ahead(g)) +
-                                            widening_instructions(g, type)
-                                      : 0;
+      const int32_t others =
+          last_row ? read_on(k, reader, next, turn + 1) + widening_instructions(g, type) : 0;
       end_piece(k, max_i32(matrix_shadow(g) - others * g->design->issue.vector, 0));
     }
   }
@@ -231,6 +243,27 @@ Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step) {
   if (g->matrix->whole_depth)
     interleave_groups(k, words, count);
   return make_vector(k->b, (Values){fragment_registers(g), words});
+}
+
+Rows row_products(Kernel *k, const Operand *x, const Operand *y) {
+  Builder *b = k->b;
+  const Geometry *g = &k->geometry;
+  const int32_t count = vector_length(x->at[0]) * fragment_items(g) / fragment_registers(g);
+  const Type type = vector_type(element_type(b, g->matrix->input), count);
+  Rows sums = fill_rows(x->rows, real(b, 0));
+  for (int32_t i = 0; i < x->rows * x->columns; i++) {
+    Value *sum = &sums.at[i / x->columns];
+    const Value left = bitcast(b, x->at[i], type), right = bitcast(b, y->at[i], type);
+    for (int32_t item = 0; item < count; item++) {
+      const Value factor = to_real(b, vector_item(b, left, item));
+      *sum = fused_multiply_add(b, factor, to_real(b, vector_item(b, right, item)), *sum);
+    }
+    anchor(k, *sum);
+    fence(k);
+  }
+  for (int32_t row = 0; row < sums.count && count < fragment_depth(g); row++)
+    sums.at[row] = across_row(k, ADD, sums.at[row]);
+  return sums;
 }
 
 static Value spread_word(Builder *b, Value like, uint32_t word) {

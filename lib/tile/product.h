@@ -41,8 +41,14 @@ void read_all(Kernel *k, Reader *reader);
 
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result);
 
+/* The same, and as its own reads end, those of the next product begin. `next` may be null. */
+void multiply_before(Kernel *k, Reader *reader, Reader *next, const Operand *operand, Tile *result);
+
 /* Rounds a row's items of one step to the input type. Its run is the matrix instruction's. */
 Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step);
+
+/* The dot product of each row of one operand with the same row of another, in f32. */
+Rows row_products(Kernel *k, const Operand *x, const Operand *y);
 
 /* Multiplies each element by the sign (-1, 0 or 1) of an f32. */
 void multiply_by_sign(Kernel *k, Operand *operand, Value factor);

@@ -33,14 +33,20 @@ Rows lane_positions(Kernel *k, const WaveRows *rows) {
   return positions;
 }
 
-Rows member_elements(Kernel *k, const char *name, const WaveRows *rows, Value group) {
+Rows lane_matrices(Kernel *k, const WaveRows *rows, Value group) {
   Builder *b = k->b;
-  Rows elements = {blocks_in(&k->geometry, rows->count)};
-  for (int32_t i = 0; i < elements.count; i++) {
+  Rows matrices = {blocks_in(&k->geometry, rows->count)};
+  for (int32_t i = 0; i < matrices.count; i++) {
     const Value row = list_row(b, rows, own_row(k, recomputed(k, k->lane_row), i));
-    elements.at[i] =
-        tensor_element(k, name, scale_add(b, group, rows->group, modulo(b, row, rows->group)));
+    matrices.at[i] = scale_add(b, group, rows->group, modulo(b, row, rows->group));
   }
+  return matrices;
+}
+
+Rows member_elements(Kernel *k, const char *name, const WaveRows *rows, Value group) {
+  Rows elements = lane_matrices(k, rows, group);
+  for (int32_t i = 0; i < elements.count; i++)
+    elements.at[i] = tensor_element(k, name, elements.at[i]);
   return elements;
 }
 
@@ -351,6 +357,39 @@ void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32
       meet_lanes(k);
       store_lines(k, view, &s, block, first * lane_groups(g), count * lane_groups(g));
     }
+}
+
+Rows load_rows(Kernel *k, const RowView *view) {
+  Builder *b = k->b;
+  Rows rows = {blocks_in(&k->geometry, view->rows.count)};
+  for (int32_t i = 0; i < rows.count; i++)
+    rows.at[i] = load(b, element_address(k, view, own_row(k, k->lane_row, i), int32(b, 0)), b->f32,
+                      sizeof(float));
+  return rows;
+}
+
+Tile load_columns_of_rows(Kernel *k, Value start, Value count, int32_t rows, int32_t blocks) {
+  Builder *b = k->b;
+  const Geometry *g = &k->geometry;
+  const int32_t bytes = sizeof(float), width = min_i32(g->matrix->run, WIDEST_ACCESS / bytes);
+  const Value buffer = make_buffer(k, start, mul(b, count, bytes));
+  const Value lane_offset =
+      mul(b, modulo(b, k->lane_group, lane_groups(g)), g->matrix->run * bytes);
+  Tile tile = {rows, blocks};
+  for (int32_t block = 0; block < blocks; block++) {
+    Value pieces[MAX_FRAGMENT_ITEMS];
+    for (int32_t i = 0; i < block_items(g); i += width) {
+      const Value offset = add(b, lane_offset, item_column(g, block * block_items(g) + i) * bytes);
+      const Value piece =
+          load_from_buffer(k, buffer, offset, width > 1 ? vector_type(b->f32, width) : b->f32);
+      pieces[i / width] = bitcast(b, piece, vector_type(b->f32, width));
+      spend_vector(k, 1);
+    }
+    const Value values = concatenate(b, (Values){block_items(g) / width, pieces});
+    for (int32_t row = 0; row < rows; row++)
+      CELL(&tile, row, block) = values;
+  }
+  return tile;
 }
 
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column) {

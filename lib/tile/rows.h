@@ -20,6 +20,9 @@ Value row_position(Builder *b, const WaveRows *rows, Value row);
 /* Those of the lane's own rows. */
 Rows lane_positions(Kernel *k, const WaveRows *rows);
 
+/* The i32 index of the matrix that each of the lane's rows is in, counting from group 0. */
+Rows lane_matrices(Kernel *k, const WaveRows *rows, Value group);
+
 /* The element of an f32 tensor of [groups, group] that belongs to each of the lane's rows. */
 Rows member_elements(Kernel *k, const char *name, const WaveRows *rows, Value group);
 
@@ -64,6 +67,12 @@ Operand lines_to_operand(Kernel *k, const RowView *view, const Operand *lines, i
 void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32_t staging);
 bool can_move_by_lines(DType type, int32_t row_length);
 int32_t staging_bytes(const Geometry *g);
+
+/* One f32 for each row. */
+Rows load_rows(Kernel *k, const RowView *view);
+
+/* A tile whose rows all hold these f32 values, one to a column, and zeros from `count` on. */
+Tile load_columns_of_rows(Kernel *k, Value start, Value count, int32_t rows, int32_t blocks);
 
 /* Stores one f32 for each row, which all its lanes must agree on, in this column. */
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column);

@@ -1,0 +1,187 @@
+/* The launches of attention_bwd: the two passes, and small ones for the bias and the sinks. */
+#include "kernels/backward/pass.h"
+#include "tile/lanes.h"
+#include "tile/order.h"
+
+#include <math.h>
+
+enum {
+  MAX_HEAD_DIM = 256,
+  MAX_STRIDE = 1 << 20, /* elements; keeps offsets within a tile of Q under 2^31 */
+  SMALL_KERNEL_WAVES = 8,
+  CLEARED_BY_THREAD = 16,
+};
+
+static WfStatus check_limits(Context *cx, const Problem *problem) {
+  const Attention *a = &problem->attention;
+  const int32_t dim = max_i32(a->dim_qk, a->dim_v);
+  if (dim > MAX_HEAD_DIM)
+    return fail(cx, WF_UNSUPPORTED, "head dimension %d is over attention_bwd's limit of %d", dim,
+                MAX_HEAD_DIM);
+  if ((a->trans_q || problem->trans_out) && a->seq_q > MAX_STRIDE)
+    return fail(cx, WF_UNSUPPORTED, "seq_len_q %d is over the limit of %d with transQ or transO",
+                a->seq_q, MAX_STRIDE);
+  if (heads_in_rows(a) && (int64_t)a->heads_q * dim > MAX_STRIDE)
+    return fail(cx, WF_UNSUPPORTED, "a token's elements of Q are over the limit of %d", MAX_STRIDE);
+  return attention_algorithm.check_limits(cx, problem);
+}
+
+static KernelSpec small_kernel(const Pass *pass, int32_t sums) {
+  KernelSpec spec = {pass->kernel.geometry};
+  spec.geometry.waves = SMALL_KERNEL_WAVES;
+  spec.lds_bytes = across_waves_lds_bytes(&spec.geometry, sums);
+  return spec;
+}
+
+static int64_t bias_elements(const Problem *problem) {
+  const Attention *a = &problem->attention;
+  return (int64_t)problem->batch * a->heads_q * a->seq_q * a->seq_k;
+}
+
+static int64_t clearing_workgroups(const Problem *problem, const Geometry *g) {
+  return ceil_div_i64(bias_elements(problem), (int64_t)workgroup_threads(g) * CLEARED_BY_THREAD);
+}
+
+static WfStatus tile_passes(Context *cx, const Job *job, Pass passes[2], Resources *resources) {
+  TRY(tile_pass(cx, job, QUERIES, &passes[QUERIES], resources));
+  TRY(tile_pass(cx, job, KEYS, &passes[KEYS], resources));
+  const Geometry clearing = small_kernel(passes, 0).geometry;
+  return job->problem->attention.with_bias_gradient
+             ? check_grid(cx, &clearing, clearing_workgroups(job->problem, &clearing))
+             : WF_OK;
+}
+
+static WfStatus backward_resources(Context *cx, const Job *job, Resources *resources) {
+  Pass passes[2];
+  return tile_passes(cx, job, passes, resources);
+}
+
+static void plan_pass(const Pass *pass, const char *name, Plan *plan) {
+  static const char *const shared[] = {"q",
+                                       "k",
+                                       "v",
+                                       "dout",
+                                       ROW_OFFSETS,
+                                       ROW_DELTAS,
+                                       "prefix_offset",
+                                       "bias",
+                                       "alibi_slopes",
+                                       "dropout_state"};
+  static const char *const own[2][4] = {[QUERIES] = {"dq", "out", "lse", "dbias"},
+                                        [KEYS] = {"dk", "dv"}};
+  const Side side = pass->grid.side;
+  Launch *launch = plan_kernel(plan, name, side == QUERIES ? "_dq" : "_dk_dv", &pass->kernel,
+                               grid_size(&pass->grid));
+  pass_real(launch, "softmax_scale", (float)pass->problem->attention.softmax_scale);
+  for (int32_t i = 0; i < COUNT_OF(shared); i++)
+    pass_tensor(plan, launch, shared[i]);
+  pass_offsets(plan, launch);
+  for (int32_t i = 0; i < COUNT_OF(own[side]) && own[side][i]; i++)
+    pass_tensor(plan, launch, own[side][i]);
+}
+
+static void plan_backward(const Job *job, const char *name, Plan *plan) {
+  const Attention *a = &job->problem->attention;
+  Pass passes[2];
+  if (tile_passes(&(Context){0}, job, passes, &(Resources){0}) != WF_OK)
+    return;
+  const int64_t shape[] = {(int64_t)job->problem->batch * a->heads_q, a->seq_q};
+  add_tensor(&plan->tensors, ROW_OFFSETS, ROLE_SCRATCH, DTYPE_F32, COUNT_OF(shape), shape);
+  add_tensor(&plan->tensors, ROW_DELTAS, ROLE_SCRATCH, DTYPE_F32, COUNT_OF(shape), shape);
+  const KernelSpec clearing = small_kernel(passes, 0), summing = small_kernel(passes, 1);
+  if (a->with_bias_gradient)
+    pass_tensor(plan,
+                plan_kernel(plan, name, "_clear", &clearing,
+                            clearing_workgroups(job->problem, &clearing.geometry)),
+                "dbias");
+  plan_pass(&passes[QUERIES], name, plan);
+  plan_pass(&passes[KEYS], name, plan);
+  if (!a->with_sinks)
+    return;
+  static const char *const for_sinks[] = {"sinks", ROW_OFFSETS, ROW_DELTAS, "dsinks"};
+  Launch *launch = plan_kernel(plan, name, "_dsinks", &summing, a->heads_q);
+  for (int32_t i = 0; i < COUNT_OF(for_sinks); i++)
+    pass_tensor(plan, launch, for_sinks[i]);
+  pass_offsets(plan, launch);
+}
+
+static Value own_thread(Kernel *k) {
+  return scale_add(k->b, k->wave, k->geometry.design->wave_size, k->lane);
+}
+
+/* The first pass never visits the tiles that the mask hides. */
+static void clear_bias_gradient(Kernel *k, const Problem *problem) {
+  Builder *b = k->b;
+  const int64_t threads = workgroup_threads(&k->geometry), bytes = dtype_bytes(problem->type);
+  const Value thread = widen(b, own_thread(k));
+  const Value first = scale_add(b, widen(b, k->workgroup), threads * CLEARED_BY_THREAD, thread);
+  for (int32_t i = 0; i < CLEARED_BY_THREAD; i++) {
+    const Value index = add(b, first, i * threads);
+    const Scope inside = begin_if(b, less(b, index, bias_elements(problem)), OFTEN, NULL);
+    const Value address = advance(b, tensor_argument(k, "dbias"), mul(b, index, bytes));
+    store(b, address, constant(b, b->i16, 0), (int32_t)bytes);
+    end_if(b, &inside);
+  }
+}
+
+/* dsinks[h] = -sum over the head's rows of e^(sink - lse) * delta, by one workgroup. */
+static void sum_sink_gradient(Kernel *k, const Problem *problem) {
+  Builder *b = k->b;
+  const Entries entries = attention_entries(problem);
+  const Attention *a = &problem->attention;
+  const Value sink = mul(b, tensor_element(k, "sinks", k->workgroup), M_LOG2E);
+  Value sum = real(b, 0), entry = int32(b, 0), position = own_thread(k);
+  Variables over_entries = {2, {&sum, &entry}}, over_rows = {2, {&sum, &position}};
+  const Scope each_entry = begin_loop(b, less(b, entry, entries.count), &over_entries);
+  const Value rows = find_entry(k, &entries, mul(b, entry, entries.heads)).length[QUERIES];
+  const Value first = mul(b, scale_add(b, entry, a->heads_q, k->workgroup), a->seq_q);
+  const Scope each_row = begin_loop(b, less(b, position, rows), &over_rows);
+  const Value index = add(b, first, position), delta = tensor_element(k, ROW_DELTAS, index);
+  sum = fused_multiply_add(b, fast_exp2(k, add(b, tensor_element(k, ROW_OFFSETS, index), sink)),
+                           delta, sum);
+  position = add(b, position, workgroup_threads(&k->geometry));
+  end_loop(b, &each_row, less(b, position, rows));
+  entry = add(b, entry, 1);
+  end_loop(b, &each_entry, less(b, entry, entries.count));
+
+  across_waves(k, ADD, k->geometry.waves, &sum, 1);
+  settle_and_barrier(k, 0);
+  store(b, advance(b, k->lds, mul(b, own_thread(k), (int32_t)sizeof(float))), sum, sizeof(float));
+  settle_and_barrier(k, 0);
+  const Scope one_thread = begin_if(b, equal(b, own_thread(k), 0), OFTEN, NULL);
+  for (int32_t lane = 1; lane < k->geometry.design->wave_size; lane++)
+    sum = add(b, sum,
+              load(b, advance_by(b, k->lds, lane * (int64_t)sizeof(float)), b->f32, sizeof(float)));
+  store(b,
+        advance(b, tensor_argument(k, "dsinks"),
+                mul(b, widen(b, k->workgroup), (int64_t)sizeof(float))),
+        sum, sizeof(float));
+  end_if(b, &one_thread);
+}
+
+static void emit_backward(Builder *b, const Job *job, const Plan *plan) {
+  const Attention *a = &job->problem->attention;
+  const Launch *next = plan->launches;
+  Pass passes[2];
+  if (tile_passes(&(Context){0}, job, passes, &(Resources){0}) != WF_OK)
+    return;
+  const KernelSpec clearing = small_kernel(passes, 0), summing = small_kernel(passes, 1);
+  if (a->with_bias_gradient) {
+    Kernel k = begin_kernel(b, &clearing, plan, next++);
+    clear_bias_gradient(&k, job->problem);
+    end_kernel(&k);
+  }
+  for (Side side = QUERIES; side <= KEYS; side++) {
+    Kernel k = begin_kernel(b, &passes[side].kernel, plan, next++);
+    emit_pass(&k, &passes[side]);
+    end_kernel(&k);
+  }
+  if (a->with_sinks) {
+    Kernel k = begin_kernel(b, &summing, plan, next);
+    sum_sink_gradient(&k, job->problem);
+    end_kernel(&k);
+  }
+}
+
+const Algorithm backward_algorithm = {FORM_FUSED,         false,         check_limits,
+                                      backward_resources, plan_backward, emit_backward};

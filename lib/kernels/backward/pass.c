@@ -1,0 +1,196 @@
+#include "kernels/backward/weights.h"
+#include "tile/order.h"
+#include "tile/product.h"
+
+enum { ALIGNMENT = 16 }; /* of the streamed range, so that no copied piece straddles an end */
+
+typedef struct {
+  const Pass *pass;
+  Range streamed;
+  Operand held[OPERANDS];
+  Feed feeds[MOST_FEEDS];
+  Tile gradients[OPERANDS];
+  Value first_columns[OPERANDS];
+  Weights weights;
+  Stream product, fill;
+} State;
+
+static int32_t feed_count(const State *s) { return SUMMED + s->pass->gradients; }
+static int32_t tile_tokens(const Pass *p) { return p->feeds[0].tile[OUTER]; }
+
+static int32_t column_tiles(const FeedSpec *summed) {
+  return ceil_div(summed->matrix.extent[OUTER], summed->tile[OUTER]);
+}
+
+static Range streamed_range(Kernel *k, const Pass *p, const Share *share, const Bounds *bounds) {
+  Builder *b = k->b;
+  const Range seen = keys_seen(k, bounds, tile_positions(b, share, p->grid.tile_rows), ALIGNMENT);
+  const Range whole_pieces = {seen.first,
+                              bit_and(b, add(b, seen.count, ALIGNMENT - 1), -ALIGNMENT)};
+  const Range all = {int32(b, 0), bounds->end_key};
+  return scalar_range(k, overlap(k, whole_pieces, all));
+}
+
+static void open_feeds(Kernel *k, const Share *share, State *s) {
+  Builder *b = k->b;
+  const Pass *p = s->pass;
+  const Value zero = int32(b, 0);
+  for (int32_t i = 0; i < feed_count(s); i++) {
+    const FeedSpec *spec = &p->feeds[i];
+    const Axis across = other_axis(spec->moving);
+    FeedView view = {
+        .first = {zero, zero}, .wave_start = {zero, zero}, .members = streamed_members(p)};
+    /* A gradient with fewer tiles of columns than the other repeats its last. */
+    if (i >= SUMMED)
+      view.first[across] = s->first_columns[i - SUMMED] =
+          mul(b, minimum(b, share->first_value, column_tiles(spec) - 1), spec->tile[OUTER]);
+    view.extent[across] = extent_in_tile(k, spec, across, view.first[across]);
+    view.first[spec->moving] = s->streamed.first;
+    view.extent[spec->moving] = s->streamed.count;
+    aim_at_entry(&share->entry, streamed_side(p), &spec->matrix, &view);
+    view.index = mul(b, view.index, view.members);
+    s->feeds[i] = spec->borrowed ? borrow_feed(k, spec, &view, &s->feeds[i - SUMMED])
+                                 : open_feed(k, spec, &view, p->lds_offsets[i]);
+  }
+}
+
+static void copy_tiles(Kernel *k, State *s, Value tile) {
+  for (int32_t i = 0; i < feed_count(s); i++)
+    copy_tile(k, &s->feeds[i], tile);
+}
+
+/* Of a tensor that is laid out as this operand. */
+static RowView held_rows(Kernel *k, const Pass *p, const Share *share, int32_t operand,
+                         const char *name) {
+  const Matrix *matrix = &p->held[operand];
+  RowView view = entry_rows(k, &share->entry, p->grid.side, name, &share->wave_rows,
+                            matrix->extent[DEPTH], WHOLE);
+  if (matrix->contiguous == OUTER)
+    transpose_rows(&view);
+  return view;
+}
+
+static Operand load_held(Kernel *k, const Pass *p, const Share *share, int32_t operand,
+                         const char *name) {
+  const RowView view = held_rows(k, p, share, operand, name);
+  return p->halves_operands ? load_halved_operand(k, &view)
+                            : load_operand(k, &view, p->feeds[operand].run);
+}
+
+/* Ends the fill that the caller began, and hides it under this product. */
+static void run_product(Kernel *k, State *s, Reader *reader, Reader *next, const Operand *operand,
+                        Tile *result) {
+  end_stream(k);
+  begin_stream(k, &s->product);
+  multiply_before(k, reader, next, operand, result);
+  end_stream(k);
+  weave(k, &s->product, &s->fill);
+}
+
+static void step(Kernel *k, State *s, Value tile) {
+  Builder *b = k->b;
+  const Pass *p = s->pass;
+  const bool has_dv = p->gradients == OPERANDS, copies_ahead = p->feeds[0].buffers > 1;
+  settle_and_barrier(k, 0);
+  if (!copies_ahead) {
+    copy_tiles(k, s, tile);
+    settle_and_barrier(k, 0);
+  }
+  Reader readers[MOST_FEEDS];
+  for (int32_t i = 0; i < feed_count(s); i++)
+    readers[i] = begin_reading(k, &s->feeds[i], read_address(k, &s->feeds[i], tile),
+                               i < SUMMED ? BLOCK_BY_BLOCK : STEP_BY_STEP);
+  Reader *for_dv = &readers[SUMMED + OF_VALUES], *for_ds = &readers[SUMMED + OF_SCORES];
+
+  Tile scores = zero_tile(k, p->lane_rows, p->lane_blocks);
+  begin_stream(k, &s->fill);
+  const Value first = add(b, s->streamed.first, tile_start(b, &s->feeds[0], tile));
+  turn_to_tile(k, &s->weights, first, modulo(b, tile, streamed_members(p)));
+  if (copies_ahead)
+    copy_tiles(k, s, add(b, tile, 1));
+  run_product(k, s, &readers[OF_SCORES], &readers[OF_VALUES], &s->held[OF_SCORES], &scores);
+  adjust_and_mask(k, &s->weights, &scores);
+
+  Operand weights;
+  Tile dp = start_of_dp(k, &s->weights);
+  begin_stream(k, &s->fill);
+  raise_scores(k, &s->weights, &scores, has_dv ? &weights : NULL);
+  run_product(k, s, &readers[OF_VALUES], has_dv ? for_dv : for_ds, &s->held[OF_VALUES], &dp);
+
+  if (has_dv)
+    begin_stream(k, &s->fill);
+  const Operand ds = score_gradients(k, &s->weights, &dp);
+  if (has_dv)
+    run_product(k, s, for_dv, for_ds, &weights, &s->gradients[OF_VALUES]);
+  begin_stream(k, &s->fill);
+  run_product(k, s, for_ds, NULL, &ds, &s->gradients[OF_SCORES]);
+}
+
+static void run_steps(Kernel *k, State *s) {
+  Builder *b = k->b;
+  const int32_t tokens = tile_tokens(s->pass);
+  const Value tiles =
+      mul(b, quotient(b, add(b, s->streamed.count, tokens - 1), tokens), streamed_members(s->pass));
+  Value tile = int32(b, 0);
+  Variables carried = {0};
+  carry(&carried, &tile, 1);
+  for (int32_t i = 0; i < s->pass->gradients; i++) {
+    s->gradients[i] = zero_tile(k, s->pass->lane_rows,
+                                blocks_in(&k->geometry, s->pass->feeds[SUMMED + i].tile[OUTER]));
+    CARRY_CELLS(&carried, &s->gradients[i]);
+  }
+  for (int32_t i = 0; i < feed_count(s); i++)
+    carry_feed(&s->feeds[i], &carried);
+  const Scope loop = begin_loop(b, less(b, tile, tiles), &carried);
+  step(k, s, tile);
+  tile = add(b, tile, 1);
+  end_loop(b, &loop, less(b, tile, tiles));
+}
+
+static void store_gradient(Kernel *k, const Share *share, State *s, int32_t operand) {
+  Builder *b = k->b;
+  const Pass *p = s->pass;
+  const FeedSpec *summed = &p->feeds[SUMMED + operand];
+  Tile *gradient = &s->gradients[operand];
+  await_products(k, gradient);
+  scale_tile(k, gradient,
+             operand == OF_SCORES ? real_argument(k)
+                                  : real(b, 1 / (1 - p->problem->attention.dropout)));
+  RowView view = held_rows(k, p, share, operand, gradient_name(p, operand).text);
+  view.tile_length = summed->tile[OUTER];
+  view.first_column = s->first_columns[operand];
+  const Scope own = begin_if(b, less(b, share->first_value, column_tiles(summed)), OFTEN, NULL);
+  if (p->stores_by_lines && !view.column_stride && can_move_by_lines(view.type, view.row_length))
+    store_tile_by_lines(k, &view, gradient, 0);
+  else
+    store_tile(k, &view, gradient);
+  end_if(b, &own);
+}
+
+void emit_pass(Kernel *k, const Pass *p) {
+  Builder *b = k->b;
+  const Attention *a = &p->problem->attention;
+  const Share share = share_of_grid(k, &p->grid, k->workgroup);
+  return_if_rowless(b, &share);
+  Bounds bounds = entry_bounds(k, a, &share.entry);
+  if (p->grid.side == KEYS)
+    bounds = turn_bounds(b, &bounds, share.entry.length[QUERIES]);
+  State s = {p, streamed_range(k, p, &share, &bounds), .weights = {p, &share}};
+  for (int32_t i = 0; i < OPERANDS; i++)
+    s.held[i] = load_held(k, p, &share, i, p->held[i].tensor);
+  const Operand out =
+      p->grid.side == QUERIES ? load_held(k, p, &share, OF_VALUES, "out") : (Operand){0};
+  const bool ragged =
+      hides_keys(a) || p->grid.entries.length[streamed_side(p)] % tile_tokens(p) != 0;
+  s.weights.mask = open_mask(k, &bounds, ragged, s.streamed, &share.wave_rows);
+  open_weights(k, &s.weights, s.held, &out);
+  fence(k);
+  open_feeds(k, &share, &s);
+  if (p->feeds[0].buffers > 1)
+    copy_tiles(k, &s, int32(b, 0));
+
+  run_steps(k, &s);
+  settle_and_barrier(k, 0);
+  for (int32_t i = 0; i < p->gradients; i++)
+    store_gradient(k, &share, &s, i);
+}

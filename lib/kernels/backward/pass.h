@@ -1,0 +1,58 @@
+/* Attention's gradients take two passes. Each holds one side's rows in registers, and streams the
+ * other side through LDS:
+ *
+ *   held    streamed
+ *   Q, dO   K, V       S = Q.K^T    dP = dO.V^T    dQ += dS.K
+ *   K, V    Q, dO      S = K.Q^T    dP = V.dO^T    dK += dS.Q    dV += P.dO
+ *
+ * That is seven products where five would do, but every gradient is summed by one wave, in one
+ * order. So there are no atomics, and every run gives the same bits. */
+#ifndef WAVEFUSE_KERNELS_BACKWARD_PASS_H
+#define WAVEFUSE_KERNELS_BACKWARD_PASS_H
+
+#include "kernels/budget.h"
+#include "kernels/share.h"
+
+/* Each side has two operands: the one that makes S, and the one that makes dP. */
+enum { OF_SCORES, OF_VALUES, OPERANDS };
+
+/* The feeds: first each streamed operand by its tokens, then by its columns. */
+enum { SUMMED = OPERANDS, MOST_FEEDS = 2 * OPERANDS };
+
+/* f32 [G * Hq, Sq], which the first pass leaves for the second: -lse * log2(e), and -(dO . O). */
+#define ROW_OFFSETS "row_offsets"
+#define ROW_DELTAS "row_deltas"
+
+typedef struct {
+  const Problem *problem;
+  KernelSpec kernel;
+  Grid grid; /* its side is the held one, and its first value counts tiles of columns */
+  Matrix held[OPERANDS];
+  int32_t gradients;
+  FeedSpec feeds[MOST_FEEDS];
+  int32_t lds_offsets[MOST_FEEDS];
+  int32_t lane_rows, lane_blocks; /* of a tile of scores */
+  bool halves_operands, stores_by_lines;
+} Pass;
+
+static inline Side streamed_side(const Pass *p) { return p->grid.side == QUERIES ? KEYS : QUERIES; }
+
+/* The streamed matrices that each held row meets. */
+static inline int32_t streamed_members(const Pass *p) {
+  return p->grid.side == KEYS ? group_size(&p->problem->attention) : 1;
+}
+
+static inline Line gradient_name(const Pass *p, int32_t operand) {
+  return format_line("d%s", p->held[operand].tensor);
+}
+
+/* Whether the scores have terms beyond softmax_scale. */
+static inline bool has_score_terms(const Attention *a) {
+  return a->with_bias || a->with_alibi || a->softcap > 0;
+}
+
+WfStatus tile_pass(Context *cx, const Job *job, Side held, Pass *pass, Resources *resources);
+
+void emit_pass(Kernel *k, const Pass *pass);
+
+#endif
