@@ -75,7 +75,7 @@ static WfStatus run(Context *cx, const char *input) {
   const WfStatus status = run_sweep(cx, sweep);
   erase_progress();
   TRY(status);
-  printf("emulated with seed %d: %s", sweep->population.seed, counts_text().text);
+  printf("%s with seed %d: %s", sweep_manner(sweep), sweep->population.seed, counts_text().text);
   if (finished < cases_in_shard(sweep))
     printf("; the time limit left %d not run", cases_in_shard(sweep) - finished);
   putchar('\n');

@@ -238,6 +238,16 @@ static WfStatus finish_case(Context *cx, void *state, const Outcome *outcome) {
   return status == WF_OK ? WF_OK : fail(cx, status, "%s", own.message);
 }
 
+const char *sweep_manner(const Sweep *sweep) {
+  const Texts *archs = &sweep->population.archs;
+  int32_t on_gpu = 0;
+  for (int32_t i = 0; i < archs->count; i++)
+    on_gpu += device_for(archs->items[i]) != DEVICE_EMULATOR;
+  return !on_gpu                  ? "emulated"
+         : on_gpu == archs->count ? "run on a GPU"
+                                  : "emulated, or run on a GPU,";
+}
+
 int32_t cases_in_shard(const Sweep *sweep) {
   return sweep->cases / sweep->shards + (sweep->shard < sweep->cases % sweep->shards);
 }

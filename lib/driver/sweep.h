@@ -25,6 +25,7 @@ typedef struct {
 } Sweep;
 
 int32_t cases_in_shard(const Sweep *sweep);
+const char *sweep_manner(const Sweep *sweep); /* "emulated", unless a chip has no emulator */
 
 /* A case that fails is only reported. */
 WfStatus run_sweep(Context *cx, const Sweep *sweep);

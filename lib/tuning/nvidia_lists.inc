@@ -1,24 +1,29 @@
-/* Lists for the chips that have no timing model, and so are not in the generated table. */
+/* NVIDIA's lists. For each of the problems that were timed, on an H200, they hold a config within
+ * 3% of the fastest. sm_80's were timed on that card too. gemm's serve gemm_gemm's pairs. */
 
-QUICK_LIST("sm_90_attention_f16", PICKED,
+QUICK_LIST("sm_90_attention_f16", MEASURED,
            "attn:v3:64,256,128,16,64,16,16,8,1,4,2,0,1",
-           "attn:v3:128,256,128,16,128,16,16,8,1,4,2,0,1",
            "attn:v3:64,256,64,16,64,16,16,8,1,4,2,0,1",
+           "attn:v3:48,256,64,16,48,16,16,8,1,4,2,0,1",
+           "attn:v3:32,256,128,16,32,16,16,8,1,4,2,0,1",
            "attn:v3:32,256,64,16,32,16,16,8,1,4,2,0,1",
-           "attn:v3:32,128,64,16,32,16,16,8,1,4,2,0,1",
-           "attn:v3:128,256,16,16,32,16,16,8,1,4,2,0,1",
-           "attn:v3:64,256,32,16,32,16,16,8,1,4,2,0,1",
-           "attn:v3:32,64,64,16,32,16,16,8,1,4,2,0,1",
-           "attn:v3:16,64,64,16,16,16,16,8,1,3,2,0,1")
+           "attn:v3:32,256,256,16,32,16,16,8,1,4,2,0,1",
+           "attn:v3:32,128,128,16,32,16,16,8,1,4,2,0,1",
+           "attn:v3:64,256,16,16,32,16,16,8,1,4,2,0,1")
 
-QUICK_LIST("sm_90_attention_f32", PICKED,
-           "attn:v3:32,128,64,16,32,16,16,8,1,4,2,0,1",
+QUICK_LIST("sm_80_attention_f16", MEASURED,
+           "attn:v3:16,256,64,16,16,16,16,8,1,4,2,0,1",
+           "attn:v3:32,256,128,16,32,32,16,8,1,4,2,0,1",
+           "attn:v3:64,256,16,16,32,16,16,8,1,4,2,0,1",
+           "attn:v3:16,128,128,16,16,16,16,8,1,4,2,0,1")
+
+QUICK_LIST("sm_90_attention_f32", MEASURED,
+           "attn:v3:32,256,128,16,32,16,16,8,1,4,2,0,1",
            "attn:v3:32,128,64,16,32,8,8,8,1,4,2,0,1",
-           "attn:v3:32,128,8,16,8,8,8,8,1,4,2,0,1",
            "attn:v3:16,64,32,16,16,8,8,8,1,3,2,0,1")
 
 QUICK_LIST("sm_90_gemm_f16", PICKED,
-           "v4:128,128,8,64,64,16,8,1,4,2,0,0,1,1",
+           "v4:64,128,8,32,64,16,8,1,4,2,0,0,1,1",
            "v4:128,128,4,32,64,16,8,1,4,2,0,0,1,1",
            "v4:64,64,8,32,32,16,8,1,4,2,0,0,1,1",
            "v4:16,64,8,16,16,16,8,1,4,2,0,0,1,1",
@@ -30,11 +35,10 @@ QUICK_ALIAS("sm_90_gemmelementwisegemm_bf16", "sm_90_attention_f16")
 QUICK_ALIAS("sm_90_gemmelementwisegemm_f32", "sm_90_attention_f32")
 QUICK_ALIAS("sm_90_gemm_bf16", "sm_90_gemm_f16")
 QUICK_ALIAS("sm_90_gemm_f32", "sm_90_gemm_f16")
-QUICK_ALIAS("sm_80_attention_f16", "sm_90_attention_f16")
-QUICK_ALIAS("sm_80_attention_bf16", "sm_90_attention_f16")
+QUICK_ALIAS("sm_80_attention_bf16", "sm_80_attention_f16")
 QUICK_ALIAS("sm_80_attention_f32", "sm_90_attention_f32")
-QUICK_ALIAS("sm_80_gemmelementwisegemm_f16", "sm_90_attention_f16")
-QUICK_ALIAS("sm_80_gemmelementwisegemm_bf16", "sm_90_attention_f16")
+QUICK_ALIAS("sm_80_gemmelementwisegemm_f16", "sm_80_attention_f16")
+QUICK_ALIAS("sm_80_gemmelementwisegemm_bf16", "sm_80_attention_f16")
 QUICK_ALIAS("sm_80_gemmelementwisegemm_f32", "sm_90_attention_f32")
 QUICK_ALIAS("sm_80_gemm_f16", "sm_90_gemm_f16")
 QUICK_ALIAS("sm_80_gemm_bf16", "sm_90_gemm_f16")
