@@ -167,6 +167,8 @@ static void begin(Kernel *k, Middle *middle, const Tile *scores) {
   MaskedSoftmax *self = (MaskedSoftmax *)middle;
   shape(k, self, scores);
   begin_softmax(k, &self->softmax, &self->shaped);
+  if (softcap_shapes(self->terms.problem))
+    allow_restart(k, &self->softmax);
 }
 
 /* The mask must follow a softcap, and cannot branch under a product. So an edge starts again. */

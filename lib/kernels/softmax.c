@@ -164,11 +164,13 @@ void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
   take_fast_exponents(k, sm, &s);
 }
 
+/* Or LLVM would sink the maxima out of their product, to the path that does not restart. */
+void allow_restart(Kernel *k, Softmax *sm) { sm->passed = pinned_counter(k, sm->passed); }
+
 void restart_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
   const Items s = tile_items(k, scores);
   find_top(k, sm, &s);
-  /* Not a constant, or LLVM would sink the first maxima out of their product, to the other path. */
-  sm->passed = bit_or(k->b, sm->passed, 1);
+  sm->passed = constant(k->b, type_of(sm->passed), 1);
 }
 
 /* Brings sums that were taken against the `former` peaks to the present ones. */

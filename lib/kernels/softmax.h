@@ -56,6 +56,7 @@ void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out);
 Operand finish_softmax(Kernel *k, Softmax *sm, const Dropout *dropout);
 
 /* For scores that changed after `begin_softmax`: has `correct_softmax` start again from these. */
+void allow_restart(Kernel *k, Softmax *sm); /* straight after `begin_softmax` */
 void restart_softmax(Kernel *k, Softmax *sm, const Tile *scores);
 
 /* Gives every lane its rows' whole totals, and brings the waves that shared the keys to one peak.

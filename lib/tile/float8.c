@@ -70,13 +70,12 @@ Value widen_fragment(Kernel *k, DType type, Value fragment) {
 
 Value pack_float8(Kernel *k, const Value items[4]) {
   Builder *b = k->b;
-  /* The first half is written over an item, so that it takes no register of its own. */
-  Value word = bitcast(b, items[0], b->i32);
+  Value word = emit(b, "llvm.mlir.poison", b->i32, NO_VALUES);
   for (int32_t i = 0; i < 4; i += 2) {
     word = emit_with(b, "rocdl.cvt.pk.fp8.f32", b->i32, VALUES(items[i], items[i + 1], word),
                      i ? "{wordSel = true}" : "{wordSel = false}");
-    anchor(k, word);
-    spend_vector(k, 1);
   }
+  anchor(k, word);
+  spend_vector(k, 2);
   return word;
 }

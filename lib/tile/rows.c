@@ -368,30 +368,6 @@ Rows load_rows(Kernel *k, const RowView *view) {
   return rows;
 }
 
-Tile load_columns_of_rows(Kernel *k, Value start, Value count, int32_t rows, int32_t blocks) {
-  Builder *b = k->b;
-  const Geometry *g = &k->geometry;
-  const int32_t bytes = sizeof(float), width = min_i32(g->matrix->run, WIDEST_ACCESS / bytes);
-  const Value buffer = make_buffer(k, start, mul(b, count, bytes));
-  const Value lane_offset =
-      mul(b, modulo(b, k->lane_group, lane_groups(g)), g->matrix->run * bytes);
-  Tile tile = {rows, blocks};
-  for (int32_t block = 0; block < blocks; block++) {
-    Value pieces[MAX_FRAGMENT_ITEMS];
-    for (int32_t i = 0; i < block_items(g); i += width) {
-      const Value offset = add(b, lane_offset, item_column(g, block * block_items(g) + i) * bytes);
-      const Value piece =
-          load_from_buffer(k, buffer, offset, width > 1 ? vector_type(b->f32, width) : b->f32);
-      pieces[i / width] = bitcast(b, piece, vector_type(b->f32, width));
-      spend_vector(k, 1);
-    }
-    const Value values = concatenate(b, (Values){block_items(g) / width, pieces});
-    for (int32_t row = 0; row < rows; row++)
-      CELL(&tile, row, block) = values;
-  }
-  return tile;
-}
-
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column) {
   Builder *b = k->b;
   const Value first_group = equal(b, k->lane_group, 0), lane_row = recomputed(k, k->lane_row);

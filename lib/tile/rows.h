@@ -71,9 +71,6 @@ int32_t staging_bytes(const Geometry *g);
 /* One f32 for each row. */
 Rows load_rows(Kernel *k, const RowView *view);
 
-/* A tile whose rows all hold these f32 values, one to a column, and zeros from `count` on. */
-Tile load_columns_of_rows(Kernel *k, Value start, Value count, int32_t rows, int32_t blocks);
-
 /* Stores one f32 for each row, which all its lanes must agree on, in this column. */
 void store_rows(Kernel *k, const RowView *view, const Rows *rows, int32_t column);
 

@@ -87,6 +87,11 @@ static void run_product(Kernel *k, State *s, Reader *reader, Reader *next, const
   weave(k, &s->product, &s->fill);
 }
 
+static Spot tile_spot(Builder *b, const State *s, Value tile) {
+  const Value first = add(b, s->streamed.first, tile_start(b, &s->feeds[0], tile));
+  return (Spot){first, modulo(b, tile, streamed_members(s->pass))};
+}
+
 static void step(Kernel *k, State *s, Value tile) {
   Builder *b = k->b;
   const Pass *p = s->pass;
@@ -104,10 +109,12 @@ static void step(Kernel *k, State *s, Value tile) {
 
   Tile scores = zero_tile(k, p->lane_rows, p->lane_blocks);
   begin_stream(k, &s->fill);
-  const Value first = add(b, s->streamed.first, tile_start(b, &s->feeds[0], tile));
-  turn_to_tile(k, &s->weights, first, modulo(b, tile, streamed_members(p)));
+  const Value next = add(b, tile, 1);
+  const Spot spot = tile_spot(b, s, tile);
+  turn_to_tile(k, &s->weights, spot, tile_spot(b, s, next));
   if (copies_ahead)
-    copy_tiles(k, s, add(b, tile, 1));
+    copy_tiles(k, s, next);
+  read_terms(k, &s->weights);
   run_product(k, s, &readers[OF_SCORES], &readers[OF_VALUES], &s->held[OF_SCORES], &scores);
   adjust_and_mask(k, &s->weights, &scores);
 
@@ -141,6 +148,8 @@ static void run_steps(Kernel *k, State *s) {
   }
   for (int32_t i = 0; i < feed_count(s); i++)
     carry_feed(&s->feeds[i], &carried);
+  fetch_terms(k, &s->weights, tile_spot(b, s, tile));
+  carry_terms(&s->weights, &carried);
   const Scope loop = begin_loop(b, less(b, tile, tiles), &carried);
   step(k, s, tile);
   tile = add(b, tile, 1);

@@ -22,6 +22,7 @@ enum { SUMMED = OPERANDS, MOST_FEEDS = 2 * OPERANDS };
 /* f32 [G * Hq, Sq], which the first pass leaves for the second: -lse * log2(e), and -(dO . O). */
 #define ROW_OFFSETS "row_offsets"
 #define ROW_DELTAS "row_deltas"
+enum { ROW_TERMS = 2 };
 
 typedef struct {
   const Problem *problem;
@@ -30,7 +31,7 @@ typedef struct {
   Matrix held[OPERANDS];
   int32_t gradients;
   FeedSpec feeds[MOST_FEEDS];
-  int32_t lds_offsets[MOST_FEEDS];
+  int32_t lds_offsets[MOST_FEEDS], terms_lds_offset;
   int32_t lane_rows, lane_blocks; /* of a tile of scores */
   bool halves_operands, stores_by_lines;
 } Pass;

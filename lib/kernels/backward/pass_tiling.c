@@ -3,6 +3,7 @@
 #include "kernels/dropout.h"
 #include "kernels/mask.h"
 #include "kernels/scores.h"
+#include "tile/columns.h"
 #include "tile/product.h"
 
 #include <math.h>
@@ -78,7 +79,8 @@ static int32_t pass_registers(const Pass *p) {
   const Attention *a = &p->problem->attention;
   const int32_t scores = pass_scores(p), dropping = a->dropout > 0;
   const int32_t terms = p->grid.side == KEYS
-                            ? scores / p->lane_rows * (1 + (dropping || p->lane_rows > 1))
+                            ? scores / p->lane_rows * (1 + (dropping || p->lane_rows > 1)) +
+                                  ROW_TERMS * (columns_registers(g, p->lane_blocks) + 2)
                             : p->lane_rows * block_items(g);
   int32_t others = held_registers(p) + (2 + (a->softcap > 0)) * scores + terms +
                    ceil_div(scores, step_items(g)) * fragment_registers(g) +
@@ -111,6 +113,9 @@ static WfStatus arrange_lds(Context *cx, const Job *job, Pass *p) {
     p->lds_offsets[i] = p->kernel.lds_bytes;
     p->kernel.lds_bytes += p->feeds[i].buffers * feed_shape(g, &p->feeds[i]).buffer_bytes;
   }
+  p->terms_lds_offset = p->kernel.lds_bytes;
+  if (p->grid.side == KEYS)
+    p->kernel.lds_bytes += ROW_TERMS * columns_lds_bytes(g, p->lane_blocks);
   const int32_t swizzle = job->config.cuts[0].output_swizzle;
   p->stores_by_lines = swizzle == 1 || (swizzle == 2 && staging_bytes(g) <= g->design->lds_bytes);
   if (p->stores_by_lines)

@@ -62,8 +62,12 @@ void open_weights(Kernel *k, Weights *w, Operand held[OPERANDS], const Operand *
     w->dropout = holds_queries(w)
                      ? dropout_for_queries(k, a->dropout, &share->wave_rows, share->head)
                      : dropout_for_keys(k, a->dropout, &w->mask.positions);
-  if (!holds_queries(w))
+  if (!holds_queries(w)) {
+    const int32_t blocks = w->pass->lane_blocks, bytes = columns_lds_bytes(&k->geometry, blocks);
+    for (int32_t i = 0; i < ROW_TERMS; i++)
+      w->column_terms[i] = open_columns(k, blocks, w->pass->terms_lds_offset + i * bytes);
     return;
+  }
   find_row_terms(k, w, &held[OF_VALUES], out);
   if (a->with_alibi)
     w->slopes = member_elements(k, "alibi_slopes", &share->wave_rows, share->entry.own_head);
@@ -71,30 +75,51 @@ void open_weights(Kernel *k, Weights *w, Operand held[OPERANDS], const Operand *
     w->slopes.at[i] = negate(b, w->slopes.at[i]);
 }
 
-static Tile load_column_terms(Kernel *k, const Weights *w, const char *name) {
-  Builder *b = k->b;
-  const Value first =
-      scale_add(b, widen(b, w->head), attention_of(w)->seq_q, widen(b, w->first_column));
-  const Value start = advance(b, tensor_argument(k, name), mul(b, first, (int64_t)sizeof(float)));
-  const Value count = sub(b, w->share->entry.length[QUERIES], w->first_column);
-  return load_columns_of_rows(k, start, count, w->pass->lane_rows, w->pass->lane_blocks);
+static Value query_head(Builder *b, const Weights *w, Spot spot) {
+  return scale_add(b, w->share->head, group_size(attention_of(w)), spot.member);
 }
 
-void turn_to_tile(Kernel *k, Weights *w, Value first_column, Value member) {
+void fetch_terms(Kernel *k, Weights *w, Spot spot) {
+  static const char *const names[ROW_TERMS] = {ROW_OFFSETS, ROW_DELTAS};
   Builder *b = k->b;
-  const Attention *a = attention_of(w);
-  w->dropout.first_column = w->first_column = first_column;
   if (holds_queries(w))
     return;
-  w->head = scale_add(b, w->share->head, group_size(a), member);
-  w->offsets = load_column_terms(k, w, ROW_OFFSETS);
-  w->deltas = load_column_terms(k, w, ROW_DELTAS);
+  const Value first =
+      scale_add(b, query_head(b, w, spot), attention_of(w)->seq_q, spot.first_column);
+  const Value skipped = mul(b, widen(b, first), (int64_t)sizeof(float));
+  const Value count = sub(b, w->share->entry.length[QUERIES], spot.first_column);
+  for (int32_t i = 0; i < ROW_TERMS; i++)
+    fetch_columns(k, &w->column_terms[i], advance(b, tensor_argument(k, names[i]), skipped), count);
+}
+
+void carry_terms(Weights *w, Variables *variables) {
+  for (int32_t i = 0; i < ROW_TERMS; i++)
+    carry(variables, w->column_terms[i].fetched.at, w->column_terms[i].fetched.count);
+}
+
+void turn_to_tile(Kernel *k, Weights *w, Spot spot, Spot next) {
+  Builder *b = k->b;
+  const Attention *a = attention_of(w);
+  w->dropout.first_column = w->first_column = spot.first_column;
+  if (holds_queries(w))
+    return;
+  w->head = query_head(b, w, spot);
+  for (int32_t i = 0; i < ROW_TERMS; i++)
+    stage_columns(k, &w->column_terms[i]);
+  fetch_terms(k, w, next);
   if (a->with_alibi)
     w->slopes =
         fill_rows(w->pass->lane_rows,
                   negate(b, tensor_element(k, "alibi_slopes", modulo(b, w->head, a->heads_q))));
   if (a->dropout > 0)
     turn_dropout_to_head(k, &w->dropout, w->head);
+}
+
+void read_terms(Kernel *k, Weights *w) {
+  if (holds_queries(w))
+    return;
+  w->deltas = read_columns(k, &w->column_terms[1], w->pass->lane_rows);
+  w->offsets = read_columns(k, &w->column_terms[0], w->pass->lane_rows);
 }
 
 /* The present tile of the bias, or of its gradient. */

@@ -6,6 +6,7 @@
 #include "kernels/backward/pass.h"
 #include "kernels/dropout.h"
 #include "kernels/mask.h"
+#include "tile/columns.h"
 
 typedef struct {
   const Pass *pass;
@@ -14,6 +15,7 @@ typedef struct {
   Dropout dropout;
   Value to_exponent;
   Rows slopes;
+  Columns column_terms[ROW_TERMS]; /* where the held rows are keys */
 
   /* Of the present tile. Where the held rows are queries, the last two never change. */
   Value first_column, head;
@@ -25,8 +27,17 @@ typedef struct {
 /* The first pass works out the rows' terms from its held dO, and stores them. */
 void open_weights(Kernel *k, Weights *w, Operand held[OPERANDS], const Operand *out);
 
-/* `member` is which of a group's query heads the tile is of, if they are streamed. */
-void turn_to_tile(Kernel *k, Weights *w, Value first_column, Value member);
+/* Where a streamed tile starts, and which of a group's query heads it is of. */
+typedef struct {
+  Value first_column, member;
+} Spot;
+
+/* The terms of a tile's columns are fetched before the loop, and then when the last is turned to.
+ */
+void fetch_terms(Kernel *k, Weights *w, Spot spot);
+void carry_terms(Weights *w, Variables *variables);
+void turn_to_tile(Kernel *k, Weights *w, Spot spot, Spot next);
+void read_terms(Kernel *k, Weights *w);
 
 /* For each tile, in this order. Only the second and the last may run under a product, and the last
  * only if it has no bias gradient to store. */
