@@ -120,6 +120,10 @@ static Line draw_list(Dice *dice, const Field *field, const Problem *problem) {
 
 static Line draw_value(Dice *dice, const Field *field, const Problem *problem) {
   static const char *const reals[] = {"auto", "auto", "0.125", "0.5", "0", "-0.25", "3"};
+  static const char *const formulas[] = {
+      "f16 columns; add 0 1", "f32 batch rows columns; bf16 rows; sub 0 1; add 3 2",
+      "i8 batch; 0; ogt 1 2; neg 0; select 3 0 4", "0.5; mul 0 1; abs 2",
+      "f16 rows columns; add 0 1; as f32"};
   static const char *const operand_types[] = {
       "f16", "f16",      "f16",      "bf16",    "bf16",    "f32",     "f32",    "i8",
       "i8",  "f4E2M1FN", "f4E2M1FN", "fp8_fp8", "fp8_bf8", "bf8_fp8", "bf8_bf8"};
@@ -139,6 +143,9 @@ static Line draw_value(Dice *dice, const Field *field, const Problem *problem) {
   case FIELD_LIST:
     return draw_list(dice, field, problem);
   case FIELD_TEXT:
+    if (!field->initial)
+      return format_line("%s", PICK(dice, formulas));
+    break;
   case FIELD_TEXTS:
     break;
   }

@@ -75,7 +75,11 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
   const bool is_lse = same_text(tensor->name, "lse");
   const bool by_operands = problem->op == OP_ATTENTION_BWD ||
                            (problem->op == OP_ATTENTION && dtype_is_float8(problem->type));
-  const DType type = by_operands ? problem->type : is_lse ? value_type(problem) : tensor->dtype;
+  const bool widened =
+      problem->op != OP_GEMM && limits[value_type(problem)].norm > limits[tensor->dtype].norm;
+  const DType type = by_operands         ? problem->type
+                     : is_lse || widened ? value_type(problem)
+                                         : tensor->dtype;
   const double count = (double)tensor_elements(tensor);
   double norm = sqrt(e.excess.squares), largest = e.excess.largest;
   double norm_limit =

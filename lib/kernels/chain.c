@@ -1,22 +1,24 @@
-/* out = activation(A.B).C, where A.B is a gemm or a convolution. It is one kernel on the skeleton
- * of attention or, where A's rows are too long to keep in registers, a pair of gemms. */
-#include "kernels/activation.h"
+/* out = g(f(A.B).C), where f and g are elementwise and A.B is a gemm or a convolution. It is one
+ * kernel on the skeleton of attention or, where A's rows are too long to keep in registers, a pair
+ * of gemms. */
 #include "kernels/convolution.h"
 #include "kernels/one_product.h"
 #include "kernels/two_products.h"
+#include "tile/lanes.h"
 
 #define MIDDLE_TENSOR "middle"
 
 static void chain_products(const Problem *problem, Product products[2]) {
   const Gemm *g = &problem->gemm;
   const DType type = problem->type;
+  const DType result_type = problem_formula(problem, AFTER).result_type;
   Product *first = &products[0];
   *first = (Product){problem->batch,
                      left_matrix("a", type, g->m, g->k, g->trans_a),
                      right_matrix("b", type, g->k, g->n, g->trans_b),
                      .out = MIDDLE_TENSOR,
                      .out_type = type,
-                     .activation = g->activation};
+                     .is_middle = true};
   if (problem->op == OP_CONV_GEMM)
     convolution_matrices(problem, &first->a, &first->b);
   const int32_t rows = first->a.extent[OUTER], depth = first->b.extent[OUTER];
@@ -24,7 +26,7 @@ static void chain_products(const Problem *problem, Product products[2]) {
                           left_matrix(MIDDLE_TENSOR, type, rows, depth, false),
                           right_matrix("c", type, depth, g->o, g->trans_c),
                           .out = "out",
-                          .out_type = type,
+                          .out_type = result_type ? result_type : type,
                           .transposed_out = problem->trans_out};
 }
 
@@ -69,6 +71,7 @@ static WfStatus tile_chain(Context *cx, const Job *job, Chain *chain, Resources 
                     a->extent[DEPTH] <= LONGEST_FUSED_ROW_BYTES / dtype_bytes(a->type);
   if (chain->is_fused) {
     const Design *design = job->chip->design;
+    const Elementwise work = elementwise_work(job->problem, BETWEEN);
     const TwoProducts sizes = {job->problem->batch,
                                *a,
                                *b,
@@ -78,8 +81,10 @@ static WfStatus tile_chain(Context *cx, const Job *job, Chain *chain, Resources 
                                .parts = 1,
                                .keys_per_row = b->extent[OUTER],
                                .keys_spanned = b->extent[OUTER],
-                               .item_cycles = activation_cycles(design, products[0].activation) +
-                                              design->issue.vector / 2};
+                               .item_cycles =
+                                   elementwise_cycles(design, &work) + design->issue.vector / 2,
+                               .item_registers = elementwise_registers(&work),
+                               .item_loads = work.formula.inputs};
     return choose_tiling(cx, job, &sizes, &chain->fused, resources);
   }
   if (job->config.form == FORM_FUSED)
@@ -109,12 +114,32 @@ static void plan_chain(const Job *job, const char *name, Plan *plan) {
   plan_product(job, &chain.pair[1], name, "_second", plan);
 }
 
-/* Keys past the end give scores of 0 and meet rows of C that are 0, so they need no mask. */
+/* Keys past the end give scores of 0 and meet rows of C that are 0, so an activation needs no mask.
+ * A formula might make NaN of them. */
 typedef struct {
   Middle middle;
-  Activation activation;
+  Elementwise early, hidden; /* the work before the second product, and that under it */
+  const Share *share;
+  Range keys;
+  bool ragged;
   Operand weights;
 } Activated;
+
+static void adjust(Kernel *k, Middle *middle, Tile *scores, Value first_key) {
+  Builder *b = k->b;
+  const Activated *self = (Activated *)middle;
+  const Share *share = self->share;
+  const Value offset = add(b, first_key, share->wave_first_key);
+  apply_to_tile(k, &self->early, scores, &share->wave_rows, share->head,
+                add(b, self->keys.first, offset));
+  if (!self->ragged)
+    return;
+  const Value last = sub(b, sub(b, self->keys.count, offset), 1);
+  Items items = tile_items(k, scores);
+  for (int32_t row = 0; row < items.rows; row++)
+    replace_columns(k, &items, row, GREATER, last, real(b, 0));
+  *scores = items_tile(k, &items);
+}
 
 static void begin(Kernel *k, Middle *middle, const Tile *scores) {
   Activated *self = (Activated *)middle;
@@ -123,7 +148,7 @@ static void begin(Kernel *k, Middle *middle, const Tile *scores) {
   self->weights = (Operand){items.rows, ceil_div(items.columns, per_step)};
   for (int32_t row = 0; row < items.rows; row++)
     for (int32_t i = 0; i < items.columns; i++) {
-      CELL(&items, row, i) = activate(k, self->activation, CELL(&items, row, i));
+      CELL(&items, row, i) = apply_to_item(k, &self->hidden, CELL(&items, row, i));
       if ((i + 1) % per_step == 0 || i + 1 == items.columns)
         CELL(&self->weights, row, i / per_step) = pack_fragment(k, &items, row, i / per_step);
     }
@@ -138,16 +163,28 @@ static void carry_state(Middle *middle, Variables *variables) {
   CARRY_CELLS(variables, &((Activated *)middle)->weights);
 }
 
-static void emit_fused(Kernel *k, const Tiling *t, Activation activation) {
+static void emit_fused(Kernel *k, const Job *job, const Tiling *t) {
   const Share share = find_share(k, t, k->workgroup);
   const Value zero = int32(k->b, 0);
   const Range all = {zero, int32(k->b, t->keys)};
-  Pipeline pipeline =
-      start_pipeline(k, t, &share, part_of_range(k, all, t->k.tile[OUTER], t->splits, share.split));
+  const Range keys = part_of_range(k, all, t->k.tile[OUTER], t->splits, share.split);
+  Pipeline pipeline = start_pipeline(k, t, &share, keys);
   Activated middle = {
-      {.begin_first = begin, .begin = begin, .finish = finish, .carry = carry_state}, activation};
+      {.begin_first = begin, .begin = begin, .finish = finish, .carry = carry_state},
+      .hidden = elementwise_work(job->problem, BETWEEN),
+      &share,
+      keys,
+      t->keys % (t->k.tile[OUTER] * t->splits) != 0};
+  if (middle.hidden.formula.inputs || (middle.hidden.formula.count && middle.ragged)) {
+    middle.early.formula = middle.hidden.formula;
+    middle.hidden.formula = (Formula){0};
+    middle.middle.adjust = adjust;
+  }
   Tile out = run_pipeline(k, &pipeline, &middle.middle);
   add_key_waves(k, t, &out);
+  const Elementwise after = final_work(job, &t->combine);
+  if (t->splits == 1)
+    apply_to_tile(k, &after, &out, &share.wave_rows, share.head, share.first_value);
   store_result(k, t, &share, &out);
 }
 
@@ -162,7 +199,7 @@ static void emit_chain(Builder *b, const Job *job, const Plan *plan) {
     return;
   }
   Kernel k = begin_kernel(b, &chain.fused.kernel, plan, next++);
-  emit_fused(&k, &chain.fused, job->problem->gemm.activation);
+  emit_fused(&k, job, &chain.fused);
   end_kernel(&k);
   emit_combine(b, job, &chain.fused.combine, plan, &next);
 }

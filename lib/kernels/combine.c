@@ -5,7 +5,6 @@
  * loads are in flight at once. */
 #include "kernels/combine.h"
 
-#include "kernels/activation.h"
 #include "kernels/budget.h"
 #include "kernels/scores.h"
 #include "kernels/softmax.h"
@@ -35,6 +34,12 @@ static int32_t stretches(const Geometry *g, const Combine *c) {
 
 Line partial_or_out(const Combine *c) {
   return format_line("%s%s", c->splits > 1 ? PARTIAL_PREFIX : "", c->out);
+}
+
+Elementwise final_work(const Job *job, const Combine *c) {
+  Elementwise work = elementwise_work(job->problem, combine_place(c));
+  work.swapped = c->swapped;
+  return work;
 }
 
 WfStatus check_combine(Context *cx, const Job *job, const Combine *c) {
@@ -80,6 +85,7 @@ void plan_combine(const Job *job, const Combine *c, Plan *plan) {
                                c->rows * stretches(&spec.geometry, c));
   pass_tensor(plan, launch, partial_or_out(c).text);
   pass_tensor(plan, launch, c->out);
+  pass_inputs(plan, launch, job->problem, combine_place(c));
   if (!c->of_softmax)
     return;
   pass_tensor(plan, launch, PARTIAL_SOFTMAX);
@@ -132,7 +138,7 @@ static void add_parts(Kernel *k, const Combine *c, const Part *parts, int32_t tu
   for (int32_t i = 0; i < turns; i++)
     sums = add(b, sums, choose(b, parts[i].exists, parts[i].sums, zero));
   for (int32_t j = 0; j < lane_width(c); j++)
-    out[j] = activate(k, c->activation, across_row(k, ADD, vector_item(b, sums, j)));
+    out[j] = across_row(k, ADD, vector_item(b, sums, j));
 }
 
 /* Returns the log-sum-exp. */
@@ -167,15 +173,15 @@ static void store_values(Kernel *k, const char *name, Value address, Values valu
 
 static void store_sums(Kernel *k, const Combine *c, Value row, Value column, const Value *out) {
   Builder *b = k->b;
-  if (!c->transposed_rows) {
+  if (!c->transposed) {
     store_values(k, c->out, element_address(k, c->out, row, c->columns, column),
                  (Values){lane_width(c), out});
     return;
   }
-  const Value within = split_index(b, &row, c->transposed_rows);
+  const Value within = split_index(b, &row, c->matrix_rows);
   for (int32_t j = 0; j < lane_width(c); j++) {
     const Value line = scale_add(b, row, c->columns, widen(b, add(b, column, j)));
-    store_values(k, c->out, element_address(k, c->out, line, c->transposed_rows, within),
+    store_values(k, c->out, element_address(k, c->out, line, c->matrix_rows, within),
                  VALUES(out[j]));
   }
 }
@@ -219,6 +225,10 @@ void emit_combine(Builder *b, const Job *job, const Combine *c, const Plan *plan
 
   const Value inside = less(b, column, c->columns);
   const Scope storing = begin_if(b, bit_and(b, inside, equal(b, k->lane_group, 0)), OFTEN, NULL);
+  const Elementwise work = final_work(job, c);
+  const Value row_by_head = work.formula.inputs ? lse_index(k, c, rest) : row;
+  for (int32_t j = 0; j < width; j++)
+    out[j] = apply_to_element(k, &work, out[j], row_by_head, c->matrix_rows, add(b, column, j));
   store_sums(k, c, row, column, out);
   if (find_tensor(&plan->tensors, "lse") >= 0) {
     const Scope first = begin_if(b, equal(b, column, 0), OFTEN, NULL);

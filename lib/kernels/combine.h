@@ -2,6 +2,7 @@
 #ifndef WAVEFUSE_KERNELS_COMBINE_H
 #define WAVEFUSE_KERNELS_COMBINE_H
 
+#include "kernels/elementwise.h"
 #include "kernels/entries.h"
 #include "kernels/kernels.h"
 
@@ -16,11 +17,18 @@ typedef struct {
   const char *out;
   int64_t rows;
   int32_t columns, splits;
-  int32_t transposed_rows; /* of each matrix, if the output is transposed */
+  int32_t matrix_rows;
+  bool transposed; /* the output is [matrices, columns, rows] */
   bool of_softmax;
-  Activation activation;
+  bool is_middle;  /* of a pair of products, rather than the op's result */
+  bool swapped;    /* its rows are the product's columns */
   Entries entries; /* may be left zero if the heads are apart */
 } Combine;
+
+static inline Place combine_place(const Combine *c) { return c->is_middle ? BETWEEN : AFTER; }
+
+/* What is done to each whole sum: by this launch or, if there is one split, by the first. */
+Elementwise final_work(const Job *job, const Combine *combine);
 
 /* These do nothing if there is one split. */
 WfStatus check_combine(Context *cx, const Job *job, const Combine *combine);

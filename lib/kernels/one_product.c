@@ -3,8 +3,6 @@
  * too. */
 #include "kernels/one_product.h"
 
-#include "kernels/activation.h"
-
 #include "tile/order.h"
 #include "tile/product.h"
 #include "tile/range.h"
@@ -177,22 +175,20 @@ static Tile multiply_inputs(Kernel *k, Inputs *in, Value depth) {
   return out;
 }
 
-static void store_product(Kernel *k, const ProductTiling *t, const Part *part, Tile *out) {
+static void store_product(Kernel *k, const Job *job, const ProductTiling *t, const Part *part,
+                          Tile *out) {
   Builder *b = k->b;
   const FeedSpec *held = &t->feeds[HELD];
   const int32_t rows = held->matrix.extent[OUTER], columns = t->combine.columns;
-  if (t->combine.splits == 1 && t->product.activation) {
-    Items items = tile_items(k, out);
-    for (int32_t i = 0; i < items.rows * items.columns; i++)
-      items.at[i] = activate(k, t->product.activation, items.at[i]);
-    *out = items_tile(k, &items);
-  }
   const WaveRows own = {add(b, part->first[HELD], part->wave_first[HELD]), held->wave_tile[OUTER],
                         rows, 1, rows % held->tile[OUTER] != 0};
   RowView view = tensor_rows(k, partial_or_out(&t->combine).text, &own, part->matrix, columns,
                              t->combine.splits, part->split);
   view.tile_length = t->feeds[FED].wave_tile[OUTER];
   view.first_column = add(b, part->first[FED], part->wave_first[FED]);
+  const Elementwise work = final_work(job, &t->combine);
+  if (t->combine.splits == 1)
+    apply_to_tile(k, &work, out, &own, part->matrix, view.first_column);
   const Scope inside = begin_if(b, less(b, view.first_column, columns), OFTEN, NULL);
   if (t->stores_by_lines)
     store_tile_by_lines(k, &view, out, 0);
@@ -213,7 +209,7 @@ void emit_product(Builder *b, const Job *job, const ProductTiling *t, const Plan
   open_inputs(&k, &part, depth, &in);
   Tile out = multiply_inputs(&k, &in, depth.count);
   await_products(&k, &out);
-  store_product(&k, t, &part, &out);
+  store_product(&k, job, t, &part, &out);
   end_kernel(&k);
   emit_combine(b, job, &t->combine, plan, next);
 }

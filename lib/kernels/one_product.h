@@ -1,4 +1,4 @@
-/* out = activation(held . fed^T), with both sides streaming through LDS. */
+/* out = f(held . fed^T), with both sides streaming through LDS. */
 #ifndef WAVEFUSE_KERNELS_ONE_PRODUCT_H
 #define WAVEFUSE_KERNELS_ONE_PRODUCT_H
 
@@ -13,7 +13,7 @@ typedef struct {
   const char *out;
   DType out_type;
   bool transposed_out;
-  Activation activation;
+  bool is_middle; /* of a pair of products */
 } Product;
 
 enum { HELD, FED, HELD_SCALES, FED_SCALES, MAX_FEEDS };

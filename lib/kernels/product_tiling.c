@@ -163,8 +163,13 @@ WfStatus tile_product(Context *cx, const Job *job, const Cut *cut, const Product
   *t = (ProductTiling){*product};
   const Matrix *held = product->transposed_out ? &product->b : &product->a;
   const Matrix *fed = product->transposed_out ? &product->a : &product->b;
-  t->combine = (Combine){product->out, (int64_t)product->batch * held->extent[OUTER],
-                         fed->extent[OUTER], cut->split_k, .activation = product->activation};
+  t->combine = (Combine){product->out,
+                         (int64_t)product->batch * held->extent[OUTER],
+                         fed->extent[OUTER],
+                         cut->split_k,
+                         held->extent[OUTER],
+                         .is_middle = product->is_middle,
+                         .swapped = product->transposed_out};
   TRY(choose_geometry(cx, job, cut, fed->type, held->type, &t->kernel));
   arrange_feeds(cut, t);
   TRY(arrange_registers(cx, t));
@@ -184,5 +189,6 @@ void plan_product(const Job *job, const ProductTiling *t, const char *name, cons
   for (int32_t i = 0; i < t->feed_count; i++)
     pass_tensor(plan, launch, t->feeds[i].matrix.tensor);
   pass_tensor(plan, launch, partial_or_out(&t->combine).text);
+  pass_inputs(plan, launch, job->problem, combine_place(&t->combine));
   plan_combine(job, &t->combine, plan);
 }

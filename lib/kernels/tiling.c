@@ -117,7 +117,8 @@ static WfStatus arrange_grid(Context *cx, const Job *job, Tiling *t) {
                          s->heads * s->parts * t->rows,
                          t->values,
                          t->splits,
-                         s->transposed_out ? s->q.extent[OUTER] : 0,
+                         s->q.extent[OUTER],
+                         s->transposed_out,
                          s->is_softmax,
                          .entries = s->entries};
   TRY(check_combine(cx, job, &t->combine));
@@ -162,5 +163,7 @@ Launch *plan_two_products(const Job *job, const Tiling *t, const char *name, Pla
   if (!t->sizes.v.stored_outer)
     pass_tensor(plan, launch, t->sizes.v.tensor);
   pass_tensor(plan, launch, partial_or_out(&t->combine).text);
+  for (Place place = 0; place < PLACE_COUNT; place++)
+    pass_inputs(plan, launch, job->problem, place);
   return launch;
 }

@@ -1,6 +1,7 @@
 #include "passes/ops.h"
 
 #include "ir/control.h"
+#include "passes/regions.h"
 #include "passes/shim.h"
 
 #include <ctype.h>
@@ -130,8 +131,6 @@ static WfStatus read_op(Context *cx, MlirOperation op, Problem *problem) {
   if (inputs < info->least_inputs || results < 1 || inputs + results > MAX_TENSORS)
     return fail(cx, WF_INVALID, "it has %td operands and %td results; want at least %d and 1",
                 inputs, results, info->least_inputs);
-  if (mlirOperationGetNumRegions(op))
-    return fail(cx, WF_UNSUPPORTED, "regions of fused elementwise work are not supported yet");
   TRY(read_op_attributes(cx, op, problem));
   Tensors given = {0};
   for (intptr_t i = 0; i < inputs; i++)
@@ -140,7 +139,9 @@ static WfStatus read_op(Context *cx, MlirOperation op, Problem *problem) {
   for (intptr_t i = 0; i < results; i++)
     TRY(read_tensor(cx, mlirOperationGetResult(op, i), ROLE_OUT, problem->attention.varlen,
                     &given));
-  TRY(info->read_tensors(cx, &given, problem));
+  Tensors own = given;
+  TRY(read_regions(cx, op, &own, problem));
+  TRY(info->read_tensors(cx, &own, problem));
   TRY(check_problem(cx, problem));
   const Tensors wanted = problem_tensors(problem);
   return compare_tensors(cx, &given, &wanted);
@@ -236,6 +237,26 @@ Type tensor_type(Builder *b, const Tensor *tensor) {
                                  mlirAttributeGetNull());
 }
 
+MlirOperation emit_op(Builder *b, const Problem *problem, const Value *operands) {
+  const Tensors tensors = problem_tensors(problem);
+  const int32_t inputs = count_inputs(&tensors);
+  const Attributes attributes = problem_attributes(b->context, problem, ON_OP);
+  MlirRegion regions[PLACE_COUNT];
+  const int32_t region_count = make_regions(b, problem, regions);
+  MlirOperationState state = mlirOperationStateGet(
+      mlirStringRefCreateFromCString(dialect_op_names[problem->op]), b->location);
+  mlirOperationStateAddOperands(&state, inputs, operands);
+  for (int32_t i = inputs; i < tensors.count; i++)
+    mlirOperationStateAddResults(&state, 1, (Type[]){tensor_type(b, &tensors.items[i])});
+  for (int32_t i = 0; i < attributes.count; i++)
+    mlirOperationStateAddAttributes(&state, 1, &attributes.items[i]);
+  for (int32_t i = 0; i < region_count; i++)
+    mlirOperationStateAddOwnedRegions(&state, 1, &regions[i]);
+  const MlirOperation op = mlirOperationCreate(&state);
+  mlirBlockInsertOwnedOperationBefore(b->block, b->before, op);
+  return op;
+}
+
 MlirOperation emit_op_function(Builder *b, const Problem *problem) {
   const Tensors tensors = problem_tensors(problem);
   const int32_t inputs = count_inputs(&tensors), results = tensors.count - inputs;
@@ -253,13 +274,7 @@ MlirOperation emit_op_function(Builder *b, const Problem *problem) {
   Value values[MAX_TENSORS];
   for (int32_t i = 0; i < inputs; i++)
     values[i] = mlirBlockGetArgument(body, i);
-  const Attributes attributes = problem_attributes(b->context, problem, ON_OP);
-  const MlirOperation op = emit_operation(b, &(Operation){dialect_op_names[problem->op],
-                                                          {inputs, values},
-                                                          results,
-                                                          types + inputs,
-                                                          .attribute_count = attributes.count,
-                                                          .attributes = attributes.items});
+  const MlirOperation op = emit_op(b, problem, values);
   for (int32_t i = 0; i < results; i++)
     values[i] = mlirOperationGetResult(op, i);
   emit(b, "func.return", NO_TYPE, (Values){results, values});

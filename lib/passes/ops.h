@@ -40,6 +40,9 @@ MlirAttribute problem_dictionary(MlirContext context, const Problem *problem);
 
 Type tensor_type(Builder *b, const Tensor *tensor);
 
+/* The operands are the problem's input tensors. */
+MlirOperation emit_op(Builder *b, const Problem *problem, const Value *operands);
+
 /* Emits a function that holds only the problem's op, and returns the op. */
 MlirOperation emit_op_function(Builder *b, const Problem *problem);
 

@@ -4,11 +4,14 @@
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Transforms/InliningUtils.h>
 
 using namespace mlir;
+
+struct Empty {};
 
 namespace {
 
@@ -47,23 +50,35 @@ private:
   std::deque<Option<std::string>> options;
 };
 
+// MLIR knows a trait by the name of a type. To the Clang that built libMLIR that name is
+// "Trait<Empty>", and GCC spells it otherwise, so an op answers to both.
+template <typename Self, template <typename> class... Traits>
+struct PortableOp : Op<Self, Traits...> {
+  using Op<Self, Traits...>::Op;
+  static OperationName::HasTraitFn getHasTraitFn() {
+    return [](TypeID id) {
+      return ((id == TypeID::get<Traits>() || id == TypeID::get<Traits<Empty>>()) || ...);
+    };
+  }
+};
+
 template <int Index>
-struct PureOp
-    : Op<PureOp<Index>, OpTrait::VariadicRegions, OpTrait::VariadicResults,
-         OpTrait::VariadicOperands, OpTrait::IsIsolatedFromAbove, ConditionallySpeculatable::Trait,
-         OpTrait::AlwaysSpeculatableImplTrait, MemoryEffectOpInterface::Trait> {
+struct PureOp : PortableOp<PureOp<Index>, OpTrait::VariadicRegions, OpTrait::VariadicResults,
+                           OpTrait::VariadicOperands, OpTrait::IsIsolatedFromAbove,
+                           ConditionallySpeculatable::Trait, OpTrait::AlwaysSpeculatableImplTrait,
+                           MemoryEffectOpInterface::Trait> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PureOp)
-  using PureOp::Op::Op;
+  using PureOp::PortableOp::PortableOp;
   static StringRef getOperationName() { return dialect_op_names[Index]; }
   static ArrayRef<StringRef> getAttributeNames() { return {}; }
   void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> & /*none*/) {}
   LogicalResult verify() { return success(verify_op(wrap(this->getOperation()))); }
 };
 
-struct YieldOp : Op<YieldOp, OpTrait::ZeroRegions, OpTrait::ZeroResults, OpTrait::VariadicOperands,
-                    OpTrait::IsTerminator> {
+struct YieldOp : PortableOp<YieldOp, OpTrait::ZeroRegions, OpTrait::ZeroResults,
+                            OpTrait::VariadicOperands, OpTrait::IsTerminator> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(YieldOp)
-  using Op::Op;
+  using PortableOp::PortableOp;
   static StringRef getOperationName() { return "wavefuse.yield"; }
   static ArrayRef<StringRef> getAttributeNames() { return {}; }
   LogicalResult verify() { return success(verify_yield(wrap(getOperation()))); }
@@ -117,4 +132,15 @@ void emit_warning(MlirLocation location, const char *message) {
 
 void emit_remark(MlirLocation location, const char *message) {
   emitRemark(unwrap(location), message);
+}
+
+bool is_removable(MlirOperation op) { return wouldOpBeTriviallyDead(unwrap(op)); }
+
+MlirStringRef stored_elements(MlirAttribute attribute) {
+  ArrayRef<char> bytes;
+  if (auto dense = dyn_cast<DenseElementsAttr>(unwrap(attribute)); dense && !dense.isSplat())
+    bytes = dense.getRawData();
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(unwrap(attribute)))
+    bytes = resource.getData();
+  return {bytes.data(), bytes.size()};
 }

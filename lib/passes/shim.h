@@ -1,4 +1,4 @@
-/* What C cannot do through MLIR's C API: register ops and passes, and emit warnings and remarks. */
+/* What C cannot do through MLIR's C API: chiefly, register ops and passes. */
 #ifndef WAVEFUSE_PASSES_SHIM_H
 #define WAVEFUSE_PASSES_SHIM_H
 
@@ -28,6 +28,12 @@ void register_pass(const PassInfo *pass);
 void register_pipeline(const char *name, const char *help, PipelineBuilder *build);
 void emit_warning(MlirLocation location, const char *message);
 void emit_remark(MlirLocation location, const char *message);
+
+/* Whether it could be erased if its results had no uses. */
+bool is_removable(MlirOperation op);
+
+/* Of a dense attribute that is no splat, or a resource that is present. Otherwise empty. */
+MlirStringRef stored_elements(MlirAttribute attribute);
 
 /* Provided by C. */
 enum { DIALECT_OPS = 5 };

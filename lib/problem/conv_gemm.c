@@ -43,6 +43,7 @@ static const Field fields[] = {
     STEP_FIELD("dilation_w", "j", axes[1].dilation, "columns between them"),
     BATCH_FIELD,
     SECOND_PRODUCT_REST,
+    FORMULA_FIELDS,
     {0},
 };
 

@@ -35,6 +35,12 @@
         .choices = activation_names, .uses = IN_KEY_IF_SET | ON_OP                                 \
   }
 
+/* In IR they are regions. No key has them, as none of rocMLIR's does. */
+#define FORMULA_FIELDS                                                                             \
+  {"between", FIELD_TEXT, AT(formulas[BETWEEN]), NULL,                                             \
+   "a formula for each element of the first product"},                                             \
+      {"after", FIELD_TEXT, AT(formulas[AFTER]), NULL, "and for each of the second"}
+
 enum { PRESET_O = 769 };
 
 extern const char *const activation_names[];

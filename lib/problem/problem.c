@@ -1,4 +1,5 @@
 #include "problem/fields.h"
+#include "problem/formulas.h"
 
 #include <stdio.h>
 
@@ -47,6 +48,7 @@ WfStatus check_problem(Context *cx, Problem *problem) {
   if (*problem->arch)
     TRY(parse_arch(cx, problem->arch, &arch));
   TRY(op->normalize(cx, problem));
+  TRY(check_formulas(cx, problem));
   const Tensors tensors = problem_tensors(problem);
   for (int32_t i = 0; i < tensors.count; i++)
     TRY(check_tensor_size(cx, &tensors.items[i]));
@@ -82,6 +84,7 @@ WfStatus check_problem_is_supported(Context *cx, const Problem *problem, Arch *a
 Tensors problem_tensors(const Problem *problem) {
   Tensors tensors = {0};
   ops[problem->op]->list_tensors(problem, &tensors);
+  add_formula_tensors(problem, &tensors);
   return tensors;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
   Attention attention;
   Gemm gemm;
   Conv conv;
+  const char *formulas[PLACE_COUNT]; /* null for none */
 } Problem;
 
 /* `Field.uses` in a problem's tables. */

@@ -46,7 +46,9 @@ static const Field gemm_fields[] = {
 };
 
 static const Field gemm_gemm_fields[] = {
-    TYPE_FIELD, TRANSPOSED_A_AND_B, SECOND_PRODUCT_LAYOUTS, PRODUCT_SIZES, SECOND_PRODUCT_REST, {0},
+    TYPE_FIELD,    TRANSPOSED_A_AND_B,  SECOND_PRODUCT_LAYOUTS,
+    PRODUCT_SIZES, SECOND_PRODUCT_REST, FORMULA_FIELDS,
+    {0},
 };
 
 /* By encoding, then by whether it is the FNUZ form. */

@@ -7,6 +7,9 @@
 typedef enum { ACTIVATION_NONE, ACTIVATION_RELU, ACTIVATION_GELU, ACTIVATION_SILU } Activation;
 typedef enum { FLOAT8_OF_ARCH, FLOAT8_NANOO, FLOAT8_FNUZ, FLOAT8_OCP } Float8Choice;
 
+/* Of a fused op's elementwise work: between its products, or after the last. */
+typedef enum { BETWEEN, AFTER, PLACE_COUNT } Place;
+
 enum { SCALE_BLOCK = 32 };
 
 /* A is [m, k] and B is [k, n]. A fused op's C is [n, o]; gemm's is its output. */

@@ -1,3 +1,4 @@
+#include "reference/elementwise.h"
 #include "reference/matrices.h"
 
 #include <math.h>
@@ -104,16 +105,19 @@ static double activated(Activation activation, double x) {
 }
 
 WfStatus chain_reference(Context *cx, const Problem *problem, ReferenceData *data) {
-  enum { A, B, C, OUT };
+  enum { A, B, C };
   const Gemm *g = &problem->gemm;
   const DType type = problem->type;
   const Tensors tensors = problem_tensors(problem);
-  const int64_t m = tensor_elements(&tensors.items[OUT]) / problem->batch / g->o;
+  const BoundFormula between = bind_formula(problem, BETWEEN, data->inputs),
+                     after = bind_formula(problem, AFTER, data->inputs);
+  const int64_t m = tensor_elements(&tensors.items[tensors.count - 1]) / problem->batch / g->o;
   const int64_t n = tensor_elements(&tensors.items[C]) / problem->batch / g->o, k = g->k, o = g->o;
   double *a = allocate(cx, m * k, sizeof *a), *b = allocate(cx, k * n, sizeof *b);
   double *middle = allocate(cx, m * n, sizeof *middle), *c = allocate(cx, n * o, sizeof *c);
   double *result = allocate(cx, m * o, sizeof *result);
-  double *out = data->outputs[OUT] = allocate(cx, problem->batch * m * o, sizeof *out);
+  double *out = data->outputs[tensors.count - 1] =
+      allocate(cx, problem->batch * m * o, sizeof *out);
   if (!a || !b || !middle || !c || !result || !out)
     return WF_SYSTEM;
   for (int64_t entry = 0; entry < problem->batch; entry++) {
@@ -124,10 +128,12 @@ WfStatus chain_reference(Context *cx, const Problem *problem, ReferenceData *dat
       read_matrix(type, data->inputs[B], entry, k, n, g->trans_b, b);
       multiply_matrices(a, b, m, n, k, middle);
     }
+    apply_formula(&between, entry, m, n, middle);
     for (int64_t i = 0; i < m * n; i++)
       middle[i] = decode_value(type, encode_value(type, activated(g->activation, middle[i])));
     read_matrix(type, data->inputs[C], entry, n, o, g->trans_c, c);
     multiply_matrices(middle, c, m, o, n, result);
+    apply_formula(&after, entry, m, o, result);
     write_matrix(result, entry, m, o, problem->trans_out, out);
   }
   return WF_OK;

@@ -243,15 +243,6 @@ func.func @f(%q: tensor<4x8x16xf64>, %k: tensor<4x16x8xf16>, %v: tensor<4x8x16xf
 
 // -----
 
-func.func @f(%q: tensor<4x8x16xf16>, %k: tensor<4x16x8xf16>, %v: tensor<4x8x16xf16>) {
-  // expected-error @+1 {{regions of fused elementwise work are not supported yet}}
-  %r = "wavefuse.attention"(%q, %k, %v) ({ "wavefuse.yield"() : () -> () })
-      : (tensor<4x8x16xf16>, tensor<4x16x8xf16>, tensor<4x8x16xf16>) -> tensor<4x8x16xf16>
-  return
-}
-
-// -----
-
 func.func @f(%q: tensor<4x8x16xf16>) {
   // expected-error @+1 {{it has 1 operands and 1 results; want at least 2 and 1}}
   %r = "wavefuse.attention"(%q) : (tensor<4x8x16xf16>) -> tensor<4x8x16xf16>

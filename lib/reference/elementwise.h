@@ -1,0 +1,22 @@
+#ifndef WAVEFUSE_REFERENCE_ELEMENTWISE_H
+#define WAVEFUSE_REFERENCE_ELEMENTWISE_H
+
+#include "problem/formulas.h"
+
+typedef struct {
+  Formula formula;
+  Tensor tensors[MAX_INPUTS];
+  const void *inputs[MAX_INPUTS];
+} BoundFormula;
+
+BoundFormula bind_formula(const Problem *problem, Place place, void *const *inputs);
+
+/* What becomes of the element x at this index. */
+double formula_value(const BoundFormula *bound, double x, int64_t batch, int64_t row,
+                     int64_t column);
+
+/* The same for each element of one matrix of the batch. */
+void apply_formula(const BoundFormula *bound, int64_t batch, int64_t rows, int64_t columns,
+                   double *matrix);
+
+#endif
