@@ -71,6 +71,7 @@ static TwoProducts attention_sizes(const Job *job) {
   const int32_t term_cycles = adjusting_cycles(job->problem, design) +
                               shaping_cycles(job->problem, design) +
                               dropout_cycles(a->dropout, design);
+  const Elementwise between = elementwise_work(job->problem, BETWEEN);
   TwoProducts sizes = {
       (int64_t)job->problem->batch * a->heads_kv,
       q_matrix(job->problem),
@@ -83,10 +84,11 @@ static TwoProducts attention_sizes(const Job *job) {
       .later_rows_longer = has_last,
       .item_cycles =
           term_cycles + SOFTMAX_INSTRUCTIONS * design->issue.vector + design->issue.transcendental,
-      .item_registers = (score_tensors(a) ? APPLIED_REGISTERS : 0) +
+      .item_registers = max_i32(score_tensors(job->problem) ? APPLIED_REGISTERS : 0,
+                                elementwise_registers(&between)) +
                         2 * (job->problem->type == DTYPE_I8) + 3 * a->with_alibi +
                         (a->softcap > 0) + (a->dropout > 0 ? DROPOUT_REGISTERS : 0),
-      .item_loads = score_tensors(a),
+      .item_loads = score_tensors(job->problem),
       .keys_end_anywhere = hides_keys(a) || a->split_kv > 1,
       .parts = a->split_kv,
       .entries = attention_entries(job->problem),
@@ -268,7 +270,7 @@ static void clear_if_keyless(Kernel *k, Range keys, Tile *out) {
 static Range workgroup_keys(Kernel *k, const Attention *a, const Tiling *t, const Share *share,
                             const Bounds *bounds) {
   Builder *b = k->b;
-  const int32_t alignment = keys_side_by_side(a) || score_tensors(a)
+  const int32_t alignment = keys_side_by_side(a) || t->sizes.item_loads
                                 ? KEY_ALIGNMENT
                                 : max_i32(page_alignment(a->page_size), 1);
   Range keys = keys_seen(k, bounds, tile_positions(b, share, t->tile_rows), alignment);
@@ -316,6 +318,9 @@ static void attend(Kernel *k, const Problem *problem, const Tiling *t) {
   scale_output(k, problem, t, &share, sm, &out);
   if (a->page_size && !pipeline.values.shape.direct)
     clear_if_keyless(k, keys, &out);
+  const Elementwise after = elementwise_work(problem, AFTER);
+  if (t->splits == 1)
+    apply_to_tile(k, &after, &out, &share.wave_rows, share.head, share.first_value);
   store_result(k, t, &share, &out);
   if (t->splits > 1 || a->return_lse)
     store_softmax(k, t, &share, sm);

@@ -1,5 +1,6 @@
 #include "kernels/scores.h"
 
+#include "kernels/activation.h"
 #include "tile/lanes.h"
 #include "tile/order.h"
 
@@ -12,9 +13,15 @@ static const double LARGEST_SHAPED_CAP = 256;
 /* Slopes are divided by the scale, so a smaller one is taken as 0. */
 static const double SMALLEST_SLOPED_SCALE = 0x1p-90;
 
+int32_t score_tensors(const Problem *problem) {
+  const Attention *a = &problem->attention;
+  return a->with_scale + a->with_bias + problem_formula(problem, BETWEEN).inputs;
+}
+
 bool scores_are_adjusted(const Problem *problem) {
   const Attention *a = &problem->attention;
-  return problem->type == DTYPE_I8 || score_tensors(a) ||
+  return problem->type == DTYPE_I8 || score_tensors(problem) ||
+         problem_formula(problem, BETWEEN).count ||
          a->softcap > (problem->type == DTYPE_F32 ? 0 : LARGEST_SHAPED_CAP);
 }
 
@@ -31,9 +38,12 @@ bool peaks_are_scores(const Problem *problem) {
 int32_t adjusting_cycles(const Problem *problem, const Design *design) {
   enum { PER_TENSOR = 3, PER_TANH = 18 };
   const Attention *a = &problem->attention;
-  const int32_t count = 1 + (problem->type == DTYPE_I8) + PER_TENSOR * score_tensors(a) +
+  const int32_t count = 1 + (problem->type == DTYPE_I8) + PER_TENSOR * score_tensors(problem) +
                         (a->softcap > 0 ? PER_TANH : 0);
-  return scores_are_adjusted(problem) ? count * design->issue.vector : 0;
+  const Elementwise between = elementwise_work(problem, BETWEEN);
+  return scores_are_adjusted(problem)
+             ? count * design->issue.vector + elementwise_cycles(design, &between)
+             : 0;
 }
 
 int32_t shaping_cycles(const Problem *problem, const Design *design) {
@@ -77,8 +87,12 @@ ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *r
   Builder *b = k->b;
   const Attention *a = &problem->attention;
   const Value zero = int32(b, 0), factor = product_factor(k, problem, entry);
-  ScoreTerms terms = {problem, scores_are_adjusted(problem) ? real(b, 1) : factor,
-                      .factor = factor};
+  ScoreTerms terms = {problem,
+                      scores_are_adjusted(problem) ? real(b, 1) : factor,
+                      .factor = factor,
+                      .between = elementwise_work(problem, BETWEEN),
+                      *rows,
+                      entry->head};
   if (softcap_shapes(problem)) { /* tanh(x) = 1 - 2 / (1 + e^2x) */
     terms.factor = anchor(k, bounded(b, mul(b, factor, 2 * M_LOG2E / a->softcap)));
     terms.softmax_scale = real(b, 2 * a->softcap);
@@ -97,25 +111,11 @@ ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *r
   return terms;
 }
 
-/* Near 0, where the exponential form cancels, by the Taylor series to x^13. */
-static Value precise_tanh(Kernel *k, Value x) {
-  static const double series[] = {
-      21844.0 / 6081075, -1382.0 / 155925, 62.0 / 2835, -17.0 / 315, 2.0 / 15, -1.0 / 3, 1};
-  Builder *b = k->b;
-  const Value square = mul(b, x, x), one = real(b, 1), minus_two = real(b, -2);
-  Value sum = real(b, series[0]);
-  for (int32_t i = 1; i < COUNT_OF(series); i++)
-    sum = fused_multiply_add(b, sum, square, real(b, series[i]));
-  const Value near = mul(b, sum, x);
-  const Value share = fast_reciprocal(k, add(b, fast_exp2(k, mul(b, x, 2 * M_LOG2E)), one));
-  const Value far = fused_multiply_add(b, share, minus_two, one);
-  return choose(b, less(b, square, 0.2), near, far);
-}
-
 void cap_scores(Kernel *k, double softcap, Items *scores, Items *derivatives) {
   Builder *b = k->b;
   for (int32_t i = 0; softcap > 0 && i < scores->rows * scores->columns; i++) {
-    const Value share = precise_tanh(k, mul(b, scores->at[i], 1 / softcap)), one = real(b, 1);
+    const Value ratio[MAX_ARITY] = {mul(b, scores->at[i], 1 / softcap)};
+    const Value share = apply_function(k, FN_TANH, ratio), one = real(b, 1);
     scores->at[i] = anchor(k, mul(b, share, softcap));
     if (derivatives)
       derivatives->at[i] = anchor(k, fused_multiply_add(b, negate(b, share), share, one));
@@ -141,6 +141,7 @@ void adjust_scores(Kernel *k, const ScoreTerms *terms, Tile *scores, Value first
   cap_scores(k, terms->problem->attention.softcap, &items, NULL);
   apply_tensor(k, terms->bias, ADD, &items, first_key);
   *scores = items_tile(k, &items);
+  apply_to_tile(k, &terms->between, scores, &terms->rows, terms->head, first_key);
 }
 
 /* Each stage of a batch is done before the next, so that none waits for the one before it. */

@@ -1,5 +1,6 @@
 /* s = (q.k - quant_bias) * quant_scale * descales * softmax_scale * scale[i,j]
- * s = softcap * tanh(s / softcap) + bias[i,j] - slope * |i + diagonal - j|,  in f32.
+ * s = softcap * tanh(s / softcap) + bias[i,j]
+ * s = formula(s) - slope * |i + diagonal - j|,  in f32.
  *
  * The softmax takes a tile of t, where s = shift + scale * t, and applies that scale at no cost.
  * Terms that need memory or a long formula *adjust* the products between two phases of the loop.
@@ -7,9 +8,11 @@
 #ifndef WAVEFUSE_KERNELS_SCORES_H
 #define WAVEFUSE_KERNELS_SCORES_H
 
+#include "kernels/elementwise.h"
 #include "kernels/entries.h"
 
-static inline int32_t score_tensors(const Attention *a) { return a->with_scale + a->with_bias; }
+/* That an element is read from for each score. */
+int32_t score_tensors(const Problem *problem);
 
 bool scores_are_adjusted(const Problem *problem);
 bool softcap_shapes(const Problem *problem);
@@ -28,6 +31,9 @@ typedef struct {
   Value factor, addend; /* the latter only for integers */
   RowView scale, bias;  /* with no origin if absent */
   Rows slopes;
+  Elementwise between;
+  WaveRows rows;
+  Value head;
 } ScoreTerms;
 
 ScoreTerms open_score_terms(Kernel *k, const Problem *problem, const WaveRows *rows,

@@ -169,6 +169,8 @@ static WfStatus normalize(Context *cx, Problem *problem) {
                 a->heads_q);
   if (a->trans_bias && !a->with_bias)
     return fail(cx, WF_INVALID, "transBias needs with-attn-bias");
+  if (a->bias_type && !a->with_bias)
+    return fail(cx, WF_INVALID, "bias_dtype needs with-attn-bias");
   if (a->split_kv > 1 && !a->return_lse)
     return fail(cx, WF_INVALID, "split_kv needs return_lse, or the parts cannot be combined");
   if ((int64_t)problem->batch * a->heads_q > INT64_MAX / a->split_kv)
@@ -178,6 +180,11 @@ static WfStatus normalize(Context *cx, Problem *problem) {
                 dtype_name(a->softmax_type));
   TRY(normalize_score_terms(cx, a));
   TRY(normalize_types(cx, problem));
+  if (a->bias_type == value_type(problem))
+    a->bias_type = DTYPE_NONE;
+  if (a->bias_type && a->bias_type != DTYPE_F32)
+    return fail(cx, WF_INVALID, "the bias must be f32 or %s, not %s",
+                dtype_name(value_type(problem)), dtype_name(a->bias_type));
   TRY(normalize_layout(cx, problem));
   TRY(normalize_lse_type(cx, value_type(problem), a));
   TRY(normalize_run_time_bounds(cx, problem->batch, a));

@@ -26,6 +26,7 @@ typedef struct {
   double softmax_scale;
   bool return_lse;
   DType lse_type;     /* DTYPE_NONE where it is the output's */
+  DType bias_type;    /* likewise */
   DType softmax_type; /* the least precision that will do */
   int32_t split_kv;
   int32_t sliding_window, look_back; /* two spellings; once checked, only the first is set */

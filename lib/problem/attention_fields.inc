@@ -46,6 +46,7 @@ FORWARD({"with-attn-scale", FIELD_BOOL, AT(attention.with_scale), NULL,
  "keys seen after it (default 0 if causal, else -1)", NO_BOUND, .uses = IN_KEY_IF_SET | ON_OP},
 {"lse_dtype", FIELD_DTYPE, AT(attention.lse_type), NULL, "f32, if not the type of -t",
  .uses = IN_KEY_IF_SET},
+FORWARD({"bias_dtype", FIELD_DTYPE, AT(attention.bias_type), NULL, "f32, if not the output's type"})
 {"softcap", FIELD_REAL, AT(attention.softcap), NULL, "scores become this * tanh(score / this)",
  .uses = IN_KEY_IF_SET | ON_OP},
 {"with-sinks", FIELD_BOOL, AT(attention.with_sinks), NULL,
@@ -93,4 +94,5 @@ FORWARD({"with-current-seq-len", FIELD_BOOL, AT(attention.with_position), NULL,
  .uses = ON_OP | RUN_TIME},
 {"dropout_offset", FIELD_INTEGER, AT(attention.dropout_offset), NULL, "and its offset", 0,
  .uses = ON_OP | RUN_TIME},
+FORWARD(FORMULA_FIELDS)
 {0},

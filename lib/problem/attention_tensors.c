@@ -103,6 +103,8 @@ static void add_optional_operands(const Problem *problem, Tensors *tensors) {
     add_scores(problem, tensors, "scale", ROLE_IN, false);
   if (a->with_bias)
     add_scores(problem, tensors, "bias", ROLE_IN, a->trans_bias);
+  if (a->with_bias && a->bias_type)
+    newest(tensors)->dtype = a->bias_type;
   if (a->with_position)
     add_vector(tensors, "current_seq_len", DTYPE_I32, batch);
   if (a->with_prefix)
@@ -224,6 +226,11 @@ static WfStatus read_sizes(Context *cx, const Tensors *tensors, const Tensor *v,
                : fail(cx, WF_INVALID, "q must have 3 dimensions, and a paged cache 4");
   problem->type = q->dtype;
   a->cache_type = dtype_is_float8(k->dtype) ? k->dtype : DTYPE_NONE;
+  const Tensors known = problem_tensors(problem);
+  const int32_t bias = find_tensor(&known, "bias");
+  if (bias >= 0 && bias < tensors->count && tensors->items[bias].dtype == DTYPE_F32 &&
+      value_type(problem) != DTYPE_F32)
+    a->bias_type = DTYPE_F32;
   return heads_in_rows(a) ? read_heads_in_rows(cx, tensors, v, problem)
                           : read_heads_apart(cx, q, k, v, problem);
 }

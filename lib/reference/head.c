@@ -56,6 +56,7 @@ double score(const Head *head, int64_t row, int64_t key) {
     s = a->softcap * tanh(s / a->softcap);
   if (a->with_bias)
     s += head->bias[row * a->seq_k + key];
+  s = formula_value(&head->between, s, head->entry * a->heads_q + head->index, row, key);
   const int64_t diagonal = a->mask == MASK_TOP_LEFT_CAUSAL ? 0 : head->valid_keys - head->rows;
   return s - head->slope * (double)llabs(row + diagonal - key);
 }
@@ -191,6 +192,8 @@ WfStatus make_head(Context *cx, const Problem *problem, void *const *inputs, Hea
   const Attention *a = &problem->attention;
   const int64_t rows = a->seq_q, keys = a->seq_k;
   *head = (Head){problem, problem_tensors(problem), inputs};
+  head->between = bind_formula(problem, BETWEEN, inputs);
+  head->after = bind_formula(problem, AFTER, inputs);
   head->q = allocate(cx, rows * a->dim_qk, sizeof(double));
   head->k = allocate(cx, keys * a->dim_qk, sizeof(double));
   head->v = allocate(cx, keys * a->dim_v, sizeof(double));

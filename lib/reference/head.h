@@ -2,6 +2,7 @@
 #ifndef WAVEFUSE_REFERENCE_HEAD_H
 #define WAVEFUSE_REFERENCE_HEAD_H
 
+#include "reference/elementwise.h"
 #include "reference/reference.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
   double *q, *k, *v, *scale, *bias; /* [rows or keys][columns] */
   double quant_bias, factor, slope, sink;
   uint32_t dropout_state; /* once the head is counted in */
+  BoundFormula between, after;
 } Head;
 
 WfStatus make_head(Context *cx, const Problem *problem, void *const *inputs, Head *head);
