@@ -1,14 +1,24 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
-# Each C file in programs/ is a program that tests call by its name.
-file(GLOB programs CONFIGURE_DEPENDS programs/*.c)
-foreach(source ${programs})
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${name} PRIVATE wf_driver)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
-  list(APPEND test_targets ${name})
-endforeach()
+# Each C file that matches is a program that tests call by its name.
+function(add_programs pattern)
+  file(GLOB programs CONFIGURE_DEPENDS ${pattern})
+  foreach(source ${programs})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+    list(APPEND test_targets ${name})
+  endforeach()
+  set(test_targets ${test_targets} PARENT_SCOPE)
+endfunction()
+
+set(examples ${PROJECT_SOURCE_DIR}/python-free-docs/examples)
+add_programs(programs/*.c wf_driver)
+add_programs(api/Inputs/*.c wavefuse m Threads::Threads)
+add_programs(${examples}/compile_and_launch.c wavefuse)
+add_programs(${examples}/in_own_context.c wavefuse wf_mlir_c)
+add_programs(${examples}/from_pack.c wavefuse-runtime)
 
 add_library(stand-in-hip MODULE EXCLUDE_FROM_ALL hip/Inputs/stand_in_hip.c)
 target_link_libraries(stand-in-hip PRIVATE wf_runtime)

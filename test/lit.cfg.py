@@ -14,6 +14,8 @@ config.environment["PATH"] = os.pathsep.join(
     [f"{config.build_dir}/bin", f"{config.build_dir}/test-bin", config.llvm_tools_dir,
      os.environ["PATH"]])
 
+config.environment["WAVEFUSE_CACHE_DIR"] = ""
+
 preload = ""
 if config.sanitized:
     config.available_features.add("sanitizers")
@@ -38,6 +40,7 @@ if "nightly" in lit_config.params:
         config.available_features.add("gfx950")
 
 plugin = f"{config.build_dir}/lib/libwavefuse-plugin.so"
+source = os.path.dirname(config.test_source_root)
 runner = f"{config.build_dir}/lib/libwavefuse-runner.so"
 utils = f"{config.llvm_tools_dir}/../lib/libmlir_c_runner_utils.so"
 config.substitutions += [
@@ -48,5 +51,7 @@ config.substitutions += [
     ("%verify", r"wavefuse-run | grep -Fx '[1 1 1]'"),
     ("%cc", config.c_compiler),
     ("%build", config.build_dir),
-    ("%utils", os.path.join(os.path.dirname(config.test_source_root), "utils")),
+    ("%source", source),
+    ("%utils", f"{source}/utils"),
+    ("%examples", f"{source}/python-free-docs/examples"),
 ]

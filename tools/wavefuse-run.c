@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 typedef struct {
-  const char *code_object, *launch, *trace, *kernel;
+  const char *code_object, *launch, *pack, *variant, *trace, *kernel;
   bool profile, loop_stats, json;
   int32_t compute_units;
   CompileOptions compile;
@@ -22,6 +22,9 @@ static Options options;
 static const Field fields[] = {
     {"code-object", FIELD_TEXT, AT(code_object), NULL, "run this code object, with --launch"},
     {"launch", FIELD_TEXT, AT(launch), NULL, "its launch description"},
+    {"pack", FIELD_TEXT, AT(pack), NULL, "take each op's code from this pack, and compile nothing"},
+    {"variant", FIELD_TEXT, AT(variant), NULL,
+     "run the pack's variant of this name, with no module"},
     {"kernel", FIELD_TEXT, AT(kernel), NULL, "of a module's ops, run only this one",
      .aliases = {"fut"}},
     {"in", FIELD_TEXTS, AT(run.inputs), NULL, "NAME=FILE.npy; other inputs are generated"},
@@ -80,36 +83,62 @@ static WfStatus run_and_report(Context *cx, Program *program) {
                         stderr);
 }
 
-static WfStatus run_module(Context *cx, const char *path, Module *module, Program *program) {
+static WfStatus run_module(Context *cx, const char *path, Module *module, const Pack *pack,
+                           Program *program) {
   TRY(read_module(cx, path, module));
-  TRY(compile_module(cx, module, &options.compile, STAGE_KERNELS));
+  if (!options.pack)
+    TRY(compile_module(cx, module, &options.compile, STAGE_KERNELS));
   const bool only_one =
       options.run.inputs.count || options.run.outputs.count || options.trace || options.json;
   TRY(choose_units(cx, module, options.kernel, only_one));
   for (int32_t i = 0; i < module->units.count; i++) {
-    TRY(load_program(cx, module->units.items[i], &options.compile, program));
+    const MlirOperation unit = module->units.items[i];
+    TRY(options.pack ? find_packed_program(cx, pack, unit, options.compile.arch, program)
+                     : load_program(cx, unit, &options.compile, program));
     TRY(run_and_report(cx, program));
   }
   return WF_OK;
+}
+
+static WfStatus run_from_pack(Context *cx, const char *input, Module *module, Pack *pack,
+                              Program *program) {
+  for (const Field *field = compile_fields; field->name; field++)
+    if (!same_text(field->name, "arch") && !field_is_default(field, &options.compile))
+      return fail(cx, WF_INVALID, "-%s does not go with --pack, which compiles nothing",
+                  field->name);
+  if (options.variant && (input || options.kernel))
+    return fail(cx, WF_INVALID, "a module does not go with --variant");
+  TRY(read_pack_file(cx, options.pack, pack));
+  if (!options.variant)
+    return run_module(cx, input ? input : "-", module, pack, program);
+  TRY(load_named_variant(cx, pack, options.variant, options.compile.arch, program));
+  return run_and_report(cx, program);
 }
 
 static bool compile_flags_given;
 
 static WfStatus run(Context *cx, const char *input) {
   TRY(choose_study(cx));
+  if (options.variant && !options.pack)
+    return fail(cx, WF_INVALID, "--variant needs --pack");
   Program *program = allocate(cx, 1, sizeof *program);
   if (!program)
     return WF_SYSTEM;
   if (!options.code_object && !options.launch) {
     Module module = {0};
-    const WfStatus status = run_module(cx, input ? input : "-", &module, program);
+    Pack pack = {0};
+    const WfStatus status = options.pack
+                                ? run_from_pack(cx, input, &module, &pack, program)
+                                : run_module(cx, input ? input : "-", &module, NULL, program);
+    close_pack(&pack);
     close_module(&module);
     return status;
   }
   if (!options.code_object || !options.launch)
     return fail(cx, WF_INVALID, "--code-object and --launch go together");
-  if (input || options.kernel || compile_flags_given)
-    return fail(cx, WF_INVALID, "a module, and flags for one, do not go with --code-object");
+  if (input || options.kernel || options.pack || compile_flags_given)
+    return fail(cx, WF_INVALID,
+                "a module, a pack, and flags for them, do not go with --code-object");
   TRY(read_program(cx, options.code_object, options.launch, program));
   return run_and_report(cx, program);
 }
@@ -121,6 +150,7 @@ int main(int argc, char **argv) {
       {0}};
   const Tool tool = {"wavefuse-run",
                      "Usage: wavefuse-run [MODULE.mlir] [flags]\n"
+                     "       wavefuse-run --pack PACK [MODULE.mlir | --variant NAME] [flags]\n"
                      "       wavefuse-run --code-object FILE --launch FILE.json [flags]\n\n"
                      "Runs a module, compiling it first if need be, or any code object.",
                      groups, run};

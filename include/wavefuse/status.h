@@ -1,7 +1,7 @@
 #ifndef WAVEFUSE_STATUS_H
 #define WAVEFUSE_STATUS_H
 
-/* How a call ended. The values never change. */
+/* How a call ended. The values never change, and a later release may add more. */
 typedef enum {
   WF_OK = 0,
   WF_INVALID = 1,     /* bad input */
@@ -11,6 +11,7 @@ typedef enum {
   WF_SYSTEM = 5,      /* no memory, an unreadable file, a failing driver */
   WF_INTERNAL = 6,    /* a bug in wavefuse */
   WF_TIMEOUT = 7,     /* work that ran past its time limit */
+  WF_NOT_FOUND = 8,   /* a sound request that no variant of a pack matches */
 } WfStatus;
 
 #endif

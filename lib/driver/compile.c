@@ -70,3 +70,39 @@ WfStatus load_program(Context *cx, MlirOperation unit, const CompileOptions *opt
   program->compute_units = program->problem.compute_units;
   return unit_code(cx, unit, options, CODE_OBJECT, &program->code_object);
 }
+
+static WfStatus load_variant(Context *cx, const Variant *variant, Program *program) {
+  TRY(variant_plan(cx, variant, &program->problem, &program->plan));
+  program->code_object = variant->code;
+  program->compute_units = variant->problem.compute_units;
+  return check_agreement(cx, program);
+}
+
+WfStatus find_packed_program(Context *cx, const Pack *pack, MlirOperation unit, const char *arch,
+                             Program *program) {
+  const Variant *variant;
+  TRY(read_unit_problem(cx, unit, &program->problem));
+  TRY(read_unit_harness(cx, unit, &program->harness));
+  if (*arch)
+    program->problem.arch = arch;
+  TRY(find_variant(cx, pack, &program->problem, &variant));
+  return load_variant(cx, variant, program);
+}
+
+WfStatus load_named_variant(Context *cx, const Pack *pack, const char *name, const char *arch,
+                            Program *program) {
+  const Variant *found = NULL;
+  for (const Variant *each = pack->variants; each < pack->variants + pack->count; each++) {
+    if (!same_text(each->name, name) || (*arch && !same_text(each->target, arch)))
+      continue;
+    if (found)
+      return fail(cx, WF_INVALID, "variant %s is there for several chips: give --arch", name);
+    found = each;
+  }
+  if (!found)
+    return fail(cx, WF_NOT_FOUND, "the pack has no variant %s%s%s", name, *arch ? " for " : "",
+                arch);
+  program->problem = found->problem;
+  set_defaults(harness_fields, &program->harness);
+  return load_variant(cx, found, program);
+}

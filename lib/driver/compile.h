@@ -4,6 +4,7 @@
 
 #include "driver/module.h"
 #include "driver/run.h"
+#include "pack/pack.h"
 #include "passes/codegen.h"
 
 /* Brings every unit at least to this stage. At the first, an op has its config. */
@@ -18,5 +19,13 @@ WfStatus unit_code(Context *cx, MlirOperation unit, const CompileOptions *option
 WfStatus unit_plan(Context *cx, MlirOperation unit, Plan *plan);
 WfStatus load_program(Context *cx, MlirOperation unit, const CompileOptions *options,
                       Program *program);
+
+/* The pack's variant for a unit at any stage. `arch`, unless empty, replaces the unit's. */
+WfStatus find_packed_program(Context *cx, const Pack *pack, MlirOperation unit, const char *arch,
+                             Program *program);
+
+/* The variant of this name. `arch` may be empty if it has only one. */
+WfStatus load_named_variant(Context *cx, const Pack *pack, const char *name, const char *arch,
+                            Program *program);
 
 #endif

@@ -13,6 +13,11 @@ WfStatus find_operation(Context *cx, const char *name, OpKind *op) {
   return fail(cx, WF_INVALID, "unknown operation '%s'; there are %s", name, known.text);
 }
 
+const Field *find_problem_field(OpKind op, const char *name) {
+  const Field *field = find_field(target_fields, name);
+  return field ? field : find_field(ops[op]->fields, name);
+}
+
 json_t *problem_json(const Problem *problem, uint32_t skipped_uses) {
   json_t *fields = json_object();
   add_settings(fields, ops[problem->op]->fields, skipped_uses | SHORTHAND, problem);

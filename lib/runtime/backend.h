@@ -11,6 +11,12 @@ typedef struct LoadedCode LoadedCode;
 
 typedef uint64_t DeviceAddress;
 
+/* An address may travel as a pointer that the host never follows. */
+typedef union {
+  void *pointer;
+  DeviceAddress address;
+} DevicePointer;
+
 typedef struct {
   const char *chip; /* "gfx950" */
   bool relaxed_hazards;

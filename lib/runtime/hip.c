@@ -116,7 +116,7 @@ static void check_release(const Device *device, const char *call, HipError error
   check_release(device, #name, device->name(handle))
 
 static void close_device(Device *device) {
-  for (HipMemory memory; take_any_allocation(&device->allocations, &memory.address);)
+  for (DevicePointer memory; take_any_allocation(&device->allocations, &memory.address);)
     RELEASE(hipFree, memory.pointer);
   RELEASE(hipModuleUnload, (HipModule)device->code);
   RELEASE(hipEventDestroy, device->start);
@@ -168,7 +168,7 @@ static WfStatus load(Context *cx, Device *device, Bytes code_object) {
 
 static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, size_t size,
                                 DeviceAddress *address) {
-  HipMemory memory = {0};
+  DevicePointer memory = {0};
   if (check(cx, device, WF_SYSTEM, "hipMalloc",
             device->hipMalloc(&memory.pointer, size ? size : 1)) != WF_OK)
     return locate_failure(cx, "tensor '%s'", name);
@@ -181,7 +181,7 @@ static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, s
 }
 
 static WfStatus release(Context *cx, Device *device, DeviceAddress address) {
-  const HipMemory memory = {.address = address};
+  const DevicePointer memory = {.address = address};
   TRY(take_allocation(cx, &device->allocations, address));
   CALL(hipFree, memory.pointer);
   return WF_OK;
@@ -189,12 +189,12 @@ static WfStatus release(Context *cx, Device *device, DeviceAddress address) {
 
 static WfStatus upload(Context *cx, Device *device, DeviceAddress to, const void *from,
                        size_t size) {
-  CALL(hipMemcpyHtoD, (HipMemory){.address = to}.pointer, (void *)from, size);
+  CALL(hipMemcpyHtoD, (DevicePointer){.address = to}.pointer, (void *)from, size);
   return WF_OK;
 }
 
 static WfStatus download(Context *cx, Device *device, void *to, DeviceAddress from, size_t size) {
-  CALL(hipMemcpyDtoH, to, (HipMemory){.address = from}.pointer, size);
+  CALL(hipMemcpyDtoH, to, (DevicePointer){.address = from}.pointer, size);
   return WF_OK;
 }
 

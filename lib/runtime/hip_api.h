@@ -44,10 +44,4 @@ enum { HIP_NAME_BYTES = 256, HIP_PROPERTY_BYTES = 4096 };
   X(HipError, hipEventSynchronize, (HipEvent event))                                               \
   X(HipError, hipEventElapsedTime, (float *milliseconds, HipEvent start, HipEvent stop))
 
-/* A device's address travels as a pointer that the host never follows. */
-typedef union {
-  void *pointer;
-  size_t address;
-} HipMemory;
-
 #endif

@@ -66,7 +66,7 @@ static void choose_destination(const char *path, int32_t serial, Destination *to
   struct stat about;
   const bool special = stat(path, &about) == 0 && !S_ISREG(about.st_mode);
   if (!special && !same_text(path, "-") && !after_prefix(path, "/dev/"))
-    snprintf(to->draft, sizeof to->draft, "%s.%d-%d~", to->place, (int32_t)getpid(), serial);
+    snprintf(to->draft, sizeof to->draft, "%s.%d-%d~", to->place, (int32_t)gettid(), serial);
 }
 
 static WfStatus write_contents(Context *cx, const OutputFile *file, const char *path) {

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 const char *whole_field_text(const Field *field, const void *record, Line *room) {
-  const bool borrowed = field->kind == FIELD_TEXT || field->kind == FIELD_LIST;
-  const char *text = borrowed ? *(const char *const *)field_place(field, record) : NULL;
+  const char *text = borrows_text(field) ? *(const char *const *)field_place(field, record) : NULL;
   if (text)
     return text;
   *room = field_text(field, record);

@@ -6,6 +6,10 @@
 
 #include <jansson.h>
 
+static inline bool borrows_text(const Field *field) {
+  return field->kind == FIELD_TEXT || field->kind == FIELD_LIST;
+}
+
 /* As `field_text`, but never cut short. It lives in the record or in `room`. */
 const char *whole_field_text(const Field *field, const void *record, Line *room);
 

@@ -1,16 +1,27 @@
 #include "support/text.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The program round us may write its decimals with a comma. glibc allocates nothing for this. */
+static locale_t plain_locale(void) { return newlocale(LC_ALL_MASK, "C", NULL); }
+
+__attribute__((format(printf, 3, 0))) static void
+print_plainly(char *buffer, size_t size, const char *format, va_list arguments) {
+  const locale_t outer = uselocale(plain_locale());
+  vsnprintf(buffer, size, format, arguments);
+  uselocale(outer);
+}
+
 Line format_line(const char *format, ...) {
   Line line;
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(line.text, sizeof line.text, format, arguments);
+  print_plainly(line.text, sizeof line.text, format, arguments);
   va_end(arguments);
   return line;
 }
@@ -19,7 +30,7 @@ void append(char *buffer, size_t size, const char *format, ...) {
   const size_t used = strlen(buffer);
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(buffer + used, size - used, format, arguments);
+  print_plainly(buffer + used, size - used, format, arguments);
   va_end(arguments);
 }
 
@@ -50,6 +61,13 @@ const char *after_prefix(const char *text, const char *prefix) {
   return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+char *take_line(char **text) {
+  char *line = *text, *end = line + strcspn(line, "\r\n");
+  *text = end + (after_prefix(end, "\r\n") ? 2 : *end != '\0');
+  line[strcspn(line, "#\r\n")] = '\0';
+  return line;
+}
+
 static bool is_blank(const char *text) { return text[strspn(text, " \t\r\n")] == '\0'; }
 
 bool parse_integer(const char *text, int64_t *value) {
@@ -61,6 +79,6 @@ bool parse_integer(const char *text, int64_t *value) {
 
 bool parse_real(const char *text, double *value) {
   char *end;
-  *value = strtod(text, &end);
+  *value = strtod_l(text, &end, plain_locale());
   return isfinite(*value) && end != text && is_blank(end);
 }

@@ -32,6 +32,9 @@ static inline Bytes text_bytes(const char *text) { return (Bytes){text, strlen(t
 /* The rest of `text`, or null if it does not start with `prefix`. */
 const char *after_prefix(const char *text, const char *prefix);
 
+/* Cuts off the first line, whatever ends it, and gives what it has before any #. */
+char *take_line(char **text);
+
 /* Each takes the whole text, less the white space round it. */
 bool parse_integer(const char *text, int64_t *value);
 bool parse_real(const char *text, double *value); /* finite only */

@@ -1,6 +1,7 @@
-/* A problem list, of each op. */
+/* A problem list: of each op, and of a pack. */
 #include "fuzz.h"
 
+#include "driver/pack_list.h"
 #include "problem/list.h"
 
 WfStatus consume(Context *cx, Bytes input) {
@@ -11,5 +12,5 @@ WfStatus consume(Context *cx, Bytes input) {
     read_problem_list(cx, path.text, &base, &(ProblemList){0});
     forget_failure(cx);
   }
-  return WF_OK;
+  return read_pack_list(cx, path.text, &(PackListOptions){"gfx950,gfx1100", true}, &(LongText){0});
 }

@@ -27,12 +27,6 @@ typedef struct {
   size_t size;
 } Extent;
 
-/* A device's address travels as a pointer that the host never follows. */
-typedef union {
-  char *pointer;
-  DeviceAddress address;
-} Pointer;
-
 static void print_warning(const char *message) {
   fprintf(stderr, "wavefuse-runner: warning: %s\n", message);
 }
@@ -162,7 +156,7 @@ static Extent *find_extent(const char *pointer) {
 EXPORTED void *mgpuMemAlloc(uint64_t size, void *stream, bool host_shared) {
   (void)stream;
   Context cx = {0};
-  Pointer memory;
+  DevicePointer memory;
   MUST(&cx, host_shared ? fail(&cx, WF_UNSUPPORTED, "host_shared memory is not supported")
                         : check_open(&cx));
   MUST(&cx, runtime.backend->allocate(&cx, runtime.device, "gpu.alloc", size, &memory.address));

@@ -117,7 +117,7 @@ HipError hipMalloc(void **memory, size_t size) {
   DeviceAddress address;
   if (emulator.backend->allocate(&cx, emulator.device, "memory", size, &address) != WF_OK)
     return FAILURE;
-  *memory = (HipMemory){.address = address}.pointer;
+  *memory = (DevicePointer){.address = address}.pointer;
   handles++;
   return SUCCESS;
 }

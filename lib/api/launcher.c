@@ -1,0 +1,149 @@
+#include "api/handles.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct WfLauncher {
+  Runtime runtime;
+  LoadedCode *code;
+  size_t alignment, workspace_size, workspace_offsets[MAX_TENSORS];
+  Plan plan;
+};
+
+static WfStatus create(Context *cx, WfDevice *device, const WfKernel *kernel,
+                       WfLauncher **launcher) {
+  NEED_RESULT(cx, launcher);
+  NEED(cx, device);
+  NEED(cx, kernel);
+  const WfKernelInfo *info = &kernel->info;
+  const Runtime *runtime = &device->runtime;
+  const char *chip = runtime->backend->chip(runtime->device);
+  if (!same_text(info->chip, chip))
+    return fail(cx, WF_INVALID, "the kernel is for %s, but the device is a %s", info->chip, chip);
+  WfLauncher *made = allocate_for_caller(cx, sizeof *made);
+  if (!made)
+    return WF_SYSTEM;
+  /* AMD's scalar loads drop an address's low bits, and NVIDIA's wide ones fault. */
+  made->alignment = after_prefix(chip, "sm_") ? 16 : 4;
+  made->runtime = *runtime;
+  made->plan = kernel->plan;
+  made->workspace_size = info->workspace_size;
+  memcpy(made->workspace_offsets, kernel->workspace_offsets, sizeof made->workspace_offsets);
+  const WfStatus status = runtime->backend->load_module(
+      cx, runtime->device, (Bytes){info->code, info->code_size}, &made->code);
+  if (status == WF_OK)
+    *launcher = made;
+  else
+    free(made);
+  return status;
+}
+
+WfStatus wf_launcher_create(WfDevice *device, const WfKernel *kernel, WfLauncher **launcher,
+                            WfError *error) {
+  Context cx = {0};
+  return end_call(&cx, create(&cx, device, kernel, launcher), error);
+}
+
+void wf_launcher_destroy(WfLauncher *launcher) {
+  if (launcher)
+    launcher->runtime.backend->unload_module(&(Context){0}, launcher->runtime.device,
+                                             launcher->code);
+  free(launcher);
+}
+
+static WfStatus check_buffer(Context *cx, const WfLauncher *launcher, const WfBuffer *buffer,
+                             size_t needed) {
+  if (buffer->size < needed)
+    return fail(cx, WF_INVALID, "%s needs %zu bytes, and its buffer has %zu", buffer->name, needed,
+                buffer->size);
+  if (!buffer->address && buffer->size)
+    return fail(cx, WF_INVALID, "the address of %s is null", buffer->name);
+  if ((uintptr_t)buffer->address % launcher->alignment)
+    return fail(cx, WF_INVALID, "the address of %s is not a multiple of %zu", buffer->name,
+                launcher->alignment);
+  return WF_OK;
+}
+
+static WfStatus bind_buffers(Context *cx, const WfLauncher *launcher,
+                             const WfLaunchArguments *given, DeviceAddress *addresses) {
+  const Tensors *tensors = &launcher->plan.tensors;
+  bool bound[MAX_TENSORS] = {0};
+  for (size_t i = 0; i < given->buffer_count; i++) {
+    NEED(cx, given->buffers);
+    const WfBuffer *buffer = &given->buffers[i];
+    NEED(cx, buffer->name);
+    const int32_t index = find_tensor(tensors, buffer->name);
+    if (index < 0 || tensors->items[index].role == ROLE_SCRATCH)
+      return fail(cx, WF_INVALID, "the kernel has no tensor '%s'", buffer->name);
+    if (bound[index])
+      return fail(cx, WF_INVALID, "%s is given twice", buffer->name);
+    /* A packed tensor's size is on the device, and reading it would make a launch wait. */
+    const Tensor *tensor = &tensors->items[index];
+    TRY(check_buffer(cx, launcher, buffer, is_packed(tensor) ? 0 : tensor_bytes(tensor)));
+    bound[index] = true;
+    addresses[index] = (uintptr_t)buffer->address;
+  }
+  const WfBuffer workspace = {"the workspace", given->workspace, given->workspace_size};
+  TRY(check_buffer(cx, launcher, &workspace, launcher->workspace_size));
+  for (int32_t i = 0; i < tensors->count; i++)
+    if (tensors->items[i].role == ROLE_SCRATCH)
+      addresses[i] = (uintptr_t)workspace.address + launcher->workspace_offsets[i];
+    else if (!bound[i])
+      return fail(cx, WF_INVALID, "no buffer is given for %s", tensors->items[i].name);
+  return WF_OK;
+}
+
+/* Counts the arguments of that name and, if there is a `kernarg`, gives them the value. */
+static int32_t apply_scalar(const Launch *launch, const WfScalar *scalar, char *kernarg) {
+  const float value = (float)scalar->value;
+  int32_t count = 0;
+  for (int32_t i = 0; i < launch->argument_count && *scalar->name; i++)
+    if (same_text(launch->arguments[i].name, scalar->name)) {
+      count++;
+      if (kernarg)
+        memcpy(kernarg + launch->arguments[i].offset, &value, sizeof value);
+    }
+  return count;
+}
+
+static WfStatus check_scalar(Context *cx, const Plan *plan, const WfScalar *scalar) {
+  NEED(cx, scalar->name);
+  if (!isfinite((float)scalar->value))
+    return fail(cx, WF_INVALID, "%s must be a finite f32", scalar->name);
+  for (int32_t i = 0; i < plan->launch_count; i++)
+    if (apply_scalar(&plan->launches[i], scalar, NULL))
+      return WF_OK;
+  return fail(cx, WF_INVALID, "the kernel has no scalar '%s'", scalar->name);
+}
+
+static WfStatus launch_all(Context *cx, const WfLauncher *launcher,
+                           const WfLaunchArguments *arguments) {
+  NEED(cx, launcher);
+  NEED(cx, arguments);
+  WfLaunchArguments given;
+  TRY(read_sized_struct(cx, arguments, SIZE_THROUGH(WfLaunchArguments, stream), &given,
+                        sizeof given));
+  const Plan *plan = &launcher->plan;
+  DeviceAddress addresses[MAX_TENSORS] = {0};
+  TRY(bind_buffers(cx, launcher, &given, addresses));
+  for (size_t i = 0; i < given.scalar_count; i++) {
+    NEED(cx, given.scalars);
+    TRY(check_scalar(cx, plan, &given.scalars[i]));
+  }
+  const Runtime *runtime = &launcher->runtime;
+  for (const Launch *launch = plan->launches; launch < plan->launches + plan->launch_count;
+       launch++) {
+    char kernarg[MAX_KERNARG_BYTES];
+    const Bytes packed = pack_arguments(launch, addresses, kernarg);
+    for (size_t i = 0; i < given.scalar_count; i++)
+      apply_scalar(launch, &given.scalars[i], kernarg);
+    TRY(runtime->backend->enqueue(cx, runtime->device, launcher->code, launch, packed,
+                                  given.stream));
+  }
+  return WF_OK;
+}
+
+WfStatus wf_launch(const WfLauncher *launcher, const WfLaunchArguments *arguments, WfError *error) {
+  Context cx = {0};
+  return end_call(&cx, launch_all(&cx, launcher, arguments), error);
+}
