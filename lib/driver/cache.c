@@ -24,7 +24,8 @@ static int hash_own_build_id(struct dl_phdr_info *object, size_t size, void *has
     } start = {object->dlpi_addr + part->p_vaddr};
     is_own |=
         part->p_type == PT_LOAD && (uintptr_t)hash_own_build_id - start.address < part->p_memsz;
-    for (size_t at = 0; part->p_type == PT_NOTE && start.bytes && at + sizeof(ElfW(Nhdr)) <= part->p_memsz;) {
+    for (size_t at = 0;
+         part->p_type == PT_NOTE && start.bytes && at + sizeof(ElfW(Nhdr)) <= part->p_memsz;) {
       const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(start.bytes + at);
       const size_t bytes = sizeof *note + padded(note->n_namesz) + padded(note->n_descsz);
       if (note->n_type == NT_GNU_BUILD_ID && bytes <= part->p_memsz - at)

@@ -5,6 +5,25 @@
 #include "support/file.h"
 #include "tuning/select.h"
 
+/* Stands for a space between quotes while a line is split into words. */
+#define QUOTED_SPACE '\x7f'
+
+static WfStatus split_quoted(Context *cx, char *line, Settings *settings) {
+  char quote = '\0', *end = line;
+  for (const char *letter = line; *letter; letter++)
+    if (quote ? *letter == quote : *letter == '"' || *letter == '\'')
+      quote = quote ? '\0' : *letter;
+    else
+      *end++ = quote && *letter == ' ' ? QUOTED_SPACE : *letter;
+  *end = '\0';
+  if (quote)
+    return fail(cx, WF_INVALID, "a %c is not closed", quote);
+  TRY(split_settings(cx, line, settings));
+  for (char *letter = line; letter < end; letter++)
+    *letter = *letter == QUOTED_SPACE ? ' ' : *letter;
+  return WF_OK;
+}
+
 /* A key's flags, with -operation and the target's among them. */
 static WfStatus read_problem(Context *cx, const Settings *all, Problem *problem) {
   Settings own = {0};
@@ -44,7 +63,7 @@ static WfStatus read_line(Context *cx, char *line, const Line *place,
                           const PackListOptions *options, LongText *variants) {
   Settings settings;
   Problem problem;
-  TRY(split_settings(cx, line, &settings));
+  TRY(split_quoted(cx, line, &settings));
   if (!settings.count)
     return WF_OK;
   TRY(read_problem(cx, &settings, &problem));

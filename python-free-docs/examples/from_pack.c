@@ -1,4 +1,5 @@
-/* from_pack PACK: runs a causal attention from a pack of kernels.list. It links no LLVM. */
+/* from_pack PACK: runs a causal attention forward and backward, from a pack of kernels.list.
+ * It links no LLVM. */
 #include <wavefuse/runtime.h>
 
 #include <stdio.h>
@@ -82,7 +83,7 @@ static void put(const char *name, float first, float step) {
 static void show(const char *name, int row) {
   _Float16 matrix[ROWS][DIM];
   check(wf_device_download(device, matrix, tensor(name, 0).address, sizeof matrix, &error));
-  printf("%s[%d] = %.2f\n", name, row, (double)matrix[row][0]);
+  printf("%s[%d] = %.3f\n", name, row, (double)matrix[row][0]);
 }
 
 int main(int argc, char **argv) {
@@ -94,6 +95,14 @@ int main(int argc, char **argv) {
   run_once(find("attention", (const char *[]){"return_lse", "true", "lse_dtype", "f32", NULL}));
   show("out", 1);
 
+  put("dout", 1, 0);
+  run_once(find("attention_bwd", (const char *[]){NULL}));
+  show("dq", 1);
+  show("dk", ROWS - 1);
+  show("dv", ROWS - 1);
+
+  for (const WfBuffer *buffer = tensors; buffer->name; buffer++)
+    free((char *)buffer->name);
   wf_device_close(device);
   wf_pack_close(pack);
   return 0;
