@@ -42,7 +42,7 @@ typedef struct {
 } Errors;
 
 static Errors measure_errors(const Tensor *tensor, const void *stored, const double *exact,
-                             double forgiven, double ignored_error) {
+                             double ignored_error) {
   const DType type = tensor->dtype;
   Errors e = {0};
   for (int64_t i = 0, count = tensor_elements(tensor); i < count; i++) {
@@ -54,8 +54,7 @@ static Errors measure_errors(const Tensor *tensor, const void *stored, const dou
       continue;
     }
     const double ulp = dtype_is_integer(type) ? 0 : dtype_ulp(type, exact[i]);
-    const double excess = fmax(fabs(got - exact[i]) - ulp - forgiven, 0),
-                 error = fabs(got - wanted);
+    const double excess = fmax(fabs(got - exact[i]) - ulp, 0), error = fabs(got - wanted);
     if (excess > e.excess.largest && !e.not_finite)
       e.worst = i;
     include(&e.wanted, wanted);
@@ -69,9 +68,8 @@ static Errors measure_errors(const Tensor *tensor, const void *stored, const dou
 }
 
 static Verdict judge(const Problem *problem, const Harness *harness, const Tensor *tensor,
-                     const void *stored, const double *exact, double uncancelled) {
-  const Errors e =
-      measure_errors(tensor, stored, exact, F32_NOISE * uncancelled, harness->absolute_threshold);
+                     const void *stored, const double *exact, TermSizes terms) {
+  const Errors e = measure_errors(tensor, stored, exact, harness->absolute_threshold);
   const bool is_lse = same_text(tensor->name, "lse");
   const bool by_operands = problem->op == OP_ATTENTION_BWD ||
                            (problem->op == OP_ATTENTION && dtype_is_float8(problem->type));
@@ -80,11 +78,16 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
   const DType type = by_operands         ? problem->type
                      : is_lse || widened ? value_type(problem)
                                          : tensor->dtype;
-  const double count = (double)tensor_elements(tensor);
+  const double count = fmax((double)tensor_elements(tensor), 1);
   double norm = sqrt(e.excess.squares), largest = e.excess.largest;
-  double norm_limit =
-      is_lse ? limits[type].lse * sqrt(count) : limits[type].norm * sqrt(e.wanted.squares);
-  double largest_limit = is_lse ? limits[type].lse : limits[type].largest * e.wanted.largest;
+  const double noise = F32_NOISE * sqrt(terms.gross_squares);
+  double norm_limit = is_lse
+                          ? limits[type].lse * sqrt(count)
+                          : limits[type].norm * sqrt(fmax(e.wanted.squares, terms.squares)) + noise;
+  double largest_limit =
+      is_lse ? limits[type].lse
+             : limits[type].largest * fmax(e.wanted.largest, sqrt(terms.squares / count)) +
+                   noise / fmax(sqrt(count) / 4, 1);
   if (harness->rms_threshold > 0) {
     norm = sqrt(e.rounded.squares);
     norm_limit = harness->rms_threshold * sqrt(count) * fmax(e.wanted.largest, e.got.largest);
@@ -133,7 +136,7 @@ WfStatus verify_outputs(Context *cx, const Problem *problem, const Harness *harn
   for (int32_t i = tensors.count - 1; i >= 0 && tensors.items[i].role == ROLE_OUT; i--)
     verdicts->items[verdicts->count++] =
         judge(problem, harness, &tensors.items[i], buffers->items[i], reference.outputs[i],
-              reference.uncancelled[i]);
+              reference.terms[i]);
   if (problem->attention.split_kv > 1)
     merge_verdicts(verdicts);
   return WF_OK;

@@ -303,8 +303,10 @@ static void attend(Kernel *k, const Problem *problem, const Tiling *t) {
   middle.terms = open_score_terms(k, problem, &share.wave_rows, &share.entry);
   const double under_v = product_cycles(t, &t->v), under_k = product_cycles(t, &t->k);
   Softmax *sm = &middle.softmax;
-  *sm = make_softmax(k, middle.terms.softmax_scale, lane_scores(t), under_v / (under_v + under_k),
-                     shaping_cycles(problem, k->geometry.design));
+  *sm = make_softmax(k, middle.terms.softmax_scale,
+                     (SoftmaxWork){t->lane_rows, lane_scores(t), under_v / (under_v + under_k),
+                                   shaping_cycles(problem, k->geometry.design),
+                                   !a->return_lse && a->dropout == 0});
   if (!scores_are_adjusted(problem) && !softcap_shapes(problem))
     multiply_by_sign(k, &pipeline.q, middle.terms.softmax_scale);
 

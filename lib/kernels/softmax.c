@@ -56,16 +56,23 @@ Value log_sum_exp(Kernel *k, const Scale *scale, Value peak, Value total) {
   return fused_multiply_add(k->b, peak, scale->magnitude, mul(k->b, fast_log2(k, total), M_LN2));
 }
 
-Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share,
-                     int32_t shaping_cycles) {
-  const IssueCosts *issue = &k->geometry.design->issue;
-  const bool narrow = dtype_is_float8(k->geometry.matrix->input);
-  const double all =
-      scores * (shaping_cycles + SOFTMAX_INSTRUCTIONS * issue->vector + issue->transcendental);
-  const double before_exponents = scores * (shaping_cycles + 1.5 * issue->vector);
-  const double early = (all * begin_share - before_exponents) / issue->transcendental;
-  Softmax sm = {prepare_scale(k->b, softmax_scale), (int32_t)fmin(fmax(early, 0), scores),
+Softmax make_softmax(Kernel *k, Value softmax_scale, SoftmaxWork work) {
+  const Geometry *g = &k->geometry;
+  const IssueCosts *issue = &g->design->issue;
+  const bool narrow = dtype_is_float8(g->matrix->input);
+  /* Beside 8-bit products the vector work sets the pace, so a product with ones does the sums. */
+  const bool sums_by_product =
+      narrow && work.may_sum_rounded && step_cycles(g) < step_items(g) * issue->vector;
+  const double all = work.shaping_cycles +
+                     (SOFTMAX_INSTRUCTIONS - sums_by_product) * issue->vector +
+                     issue->transcendental;
+  const double before_exponents = work.shaping_cycles + 1.5 * issue->vector;
+  const double early =
+      work.scores * (all * work.begin_share - before_exponents) / issue->transcendental;
+  Softmax sm = {prepare_scale(k->b, softmax_scale), (int32_t)fmin(fmax(early, 0), work.scores),
                 narrow ? FLOAT8_LIFT : 0};
+  if (sums_by_product)
+    sm.sums = zero_tile(k, work.rows, 1);
   const Value room =
       mul(k->b, fast_reciprocal(k, sm.scale.to_exponent), narrow ? FLOAT8_HEADROOM : HEADROOM);
   sm.room = anchor(k, minimum(k->b, room, (double)FLT_MAX));
@@ -78,6 +85,7 @@ void carry_softmax(Softmax *sm, Variables *variables) {
   for (int32_t i = 0; i < COUNT_OF(state); i++)
     carry(variables, state[i]->at, state[i]->count);
   CARRY_CELLS(variables, &sm->x);
+  CARRY_CELLS(variables, &sm->sums);
 }
 
 static void find_top(Kernel *k, Softmax *sm, const Items *s) {
@@ -158,7 +166,13 @@ void begin_first_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
   end_if(k->b, &huge);
 }
 
+static void sum_last_weights(Kernel *k, Softmax *sm) {
+  if (sm->sums.rows)
+    add_up_rows(k, &sm->weights, &sm->sums);
+}
+
 void begin_softmax(Kernel *k, Softmax *sm, const Tile *scores) {
+  sum_last_weights(k, sm);
   const Items s = tile_items(k, scores);
   find_top(k, sm, &s);
   take_fast_exponents(k, sm, &s);
@@ -181,6 +195,7 @@ static void rescale(Kernel *k, Softmax *sm, const Rows *former, Tile *out) {
     sm->total.at[row] = mul(k->b, sm->total.at[row], decay.at[row]);
   }
   scale_rows(k, out, &decay);
+  scale_rows(k, &sm->sums, &decay);
 }
 
 void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out) {
@@ -203,7 +218,8 @@ Operand finish_softmax(Kernel *k, Softmax *sm, const Dropout *dropout) {
   raise_exponents(k, sm, sm->early, x->rows * x->columns);
   for (int32_t row = 0; row < weights.rows; row++) {
     for (int32_t step = 0; step < weights.columns; step++) {
-      for (int32_t i = step * per_step; i < min_i32((step + 1) * per_step, x->columns); i++) {
+      for (int32_t i = step * per_step;
+           i < min_i32((step + 1) * per_step, x->columns) && !sm->sums.rows; i++) {
         Value *weight = &CELL(x, row, i);
         sm->total.at[row] = add(k->b, sm->total.at[row], *weight);
         spend_vector(k, 1);
@@ -212,16 +228,21 @@ Operand finish_softmax(Kernel *k, Softmax *sm, const Dropout *dropout) {
           *weight = anchor(k, choose(k->b, is_dropped(k, dropout, row, i), real(k->b, 0), *weight));
         }
       }
-      anchor(k, sm->total.at[row]);
+      if (!sm->sums.rows)
+        anchor(k, sm->total.at[row]);
       CELL(&weights, row, step) = pack_fragment(k, x, row, step);
     }
   }
+  sm->weights = weights;
   return weights;
 }
 
 void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out) {
+  sum_last_weights(k, sm);
   for (int32_t row = 0; row < sm->total.count; row++)
-    sm->total.at[row] = across_row(k, ADD, sm->total.at[row]);
+    sm->total.at[row] = sm->sums.rows ? vector_item(k->b, sm->sums.at[row], 0)
+                                      : across_row(k, ADD, sm->total.at[row]);
+  sm->sums.rows = 0;
   if (sm->lift) {
     for (int32_t row = 0; row < sm->total.count; row++)
       sm->total.at[row] = mul(k->b, sm->total.at[row], exp2(-sm->lift));

@@ -35,6 +35,8 @@ typedef struct {
   Value room;    /* HEADROOM, as a difference of scores */
   Rows peak;     /* -inf until the row sees a key */
   Rows total;    /* of the lane's own items */
+  Tile sums;     /* if it has rows, it takes the place of `total` until `gather_softmax` */
+  Operand weights; /* the last tile's, which are yet to be added to the sums */
   Rows offset;   /* the fma's addend */
   Rows limit;    /* a score above it takes the rare branch */
   Items x;       /* exponents, the early ones already raised */
@@ -42,10 +44,15 @@ typedef struct {
   Value passed;  /* lanes where it is above the limit */
 } Softmax;
 
-/* `begin_share` is the part of the work that should fall to `begin_softmax`, and to the
- * `shaping_cycles` a score that come before it. */
-Softmax make_softmax(Kernel *k, Value softmax_scale, int32_t scores, double begin_share,
-                     int32_t shaping_cycles);
+/* For each tile, `scores` of them in each lane. */
+typedef struct {
+  int32_t rows, scores;
+  double begin_share;     /* of the work, that should fall to `begin_softmax` */
+  int32_t shaping_cycles; /* that each score takes just before that */
+  bool may_sum_rounded;   /* weights, as the next product takes them */
+} SoftmaxWork;
+
+Softmax make_softmax(Kernel *k, Value softmax_scale, SoftmaxWork work);
 
 void carry_softmax(Softmax *sm, Variables *variables);
 

@@ -4,13 +4,18 @@
 
 #include "problem/problem.h"
 
-/* Both arrays follow the problem's tensors: stored inputs in one, exact outputs in the other. */
+/* A gradient's terms may cancel to nothing, but their rounding errors do not. Zero for other
+ * results. */
+typedef struct {
+  double squares;       /* of all the terms of all its elements */
+  double gross_squares; /* the same, had nothing cancelled in the f32 sums that make a term */
+} TermSizes;
+
+/* The arrays follow the problem's tensors: stored inputs in one, exact outputs in the other. */
 typedef struct {
   void *const *inputs;
   double *outputs[MAX_TENSORS];
-
-  /* For a gradient, whose terms may cancel to nothing: how large it would be if they did not. */
-  double uncancelled[MAX_TENSORS];
+  TermSizes terms[MAX_TENSORS];
 } ReferenceData;
 
 /* Allocates and fills the outputs. */

@@ -62,6 +62,7 @@ typedef struct {
   bool swaps_lanes;
   bool has_maximum; /* that passes NaN on */
   bool converts_bf16;
+  bool flushes_denormals; /* of 16 bits, in its matrix instructions */
   bool widens_float8;  /* to 16 bits, in one instruction */
   bool staggers_waves; /* two that share a SIMD do best a phase apart */
   bool reads_blocks;   /* one instruction deals 8x8 blocks of 16 bits from LDS to the lanes */

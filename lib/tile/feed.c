@@ -79,6 +79,7 @@ static LdsLayout copy_layout(const Geometry *g, const FeedSpec *spec) {
     rows = round_up(rows, spec->run * depth_groups(g));
     columns = round_up(columns, g->matrix->size);
   } else {
+    rows = is_thin(spec) ? rows : round_up(rows, g->matrix->size);
     columns = round_up(columns, fragment_depth(g));
   }
   const bool compact =

@@ -83,7 +83,9 @@ Value first_read_offset(Kernel *k, const Feed *feed, int32_t block) {
 }
 
 Value read_address(Kernel *k, const Feed *feed, Value tile) {
-  if (feed->spec.buffers + feed->spec.spare_buffers == 1)
+  /* With many reads, LLVM would hold an address for each, outside the loop. */
+  const bool by_elements = read_width(&k->geometry, &feed->spec, feed->shape.stored_along) == 1;
+  if (feed->spec.buffers + feed->spec.spare_buffers == 1 && !by_elements)
     return feed->lane_offset;
   const Value address = recomputed(k, add(k->b, feed->lane_offset, buffer_offset(k, feed, tile)));
   spend_vector(k, 1);

@@ -158,6 +158,16 @@ static Value whole_fragment(Kernel *k, Value held) {
   return make_vector(b, (Values){2 * count, words});
 }
 
+/* LLVM looks back 19 wait states for the instruction that made a value, and the longest needs 20.
+ * It does not count this one. */
+static void add_uncounted_wait(Kernel *k) {
+  if (k->geometry.matrix->call != CALL_UNSCALED_FP8)
+    return;
+  fence(k);
+  emit_with(k->b, "llvm.inline_asm", NO_TYPE, NO_VALUES, "{has_side_effects, asm_string = \"s_nop 0\", constraints = \"\"}");
+  fence(k);
+}
+
 void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result) {
   multiply_before(k, reader, NULL, operand, result);
 }
@@ -193,6 +203,8 @@ void multiply_before(Kernel *k, Reader *reader, Reader *next, const Operand *ope
       const bool last_row = row + instruction_rows(g) == result->rows;
       const int32_t others =
           last_row ? read_on(k, reader, next, turn + 1) + widening_instructions(g, type) : 0;
+      if (last_row && turn + 1 == reader->blocks * reader->steps)
+        add_uncounted_wait(k);
       end_piece(k, max_i32(matrix_shadow(g) - others * g->design->issue.vector, 0));
     }
   }
@@ -245,15 +257,19 @@ Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step) {
   return make_vector(k->b, (Values){fragment_registers(g), words});
 }
 
-Rows row_products(Kernel *k, const Operand *x, const Operand *y) {
+Rows row_products(Kernel *k, const Operand *x, int32_t first_step, const Operand *y) {
   Builder *b = k->b;
   const Geometry *g = &k->geometry;
   const int32_t count = vector_length(x->at[0]) * fragment_items(g) / fragment_registers(g);
   const Type type = vector_type(element_type(b, g->matrix->input), count);
   Rows sums = fill_rows(x->rows, real(b, 0));
-  for (int32_t i = 0; i < x->rows * x->columns; i++) {
-    Value *sum = &sums.at[i / x->columns];
-    const Value left = bitcast(b, x->at[i], type), right = bitcast(b, y->at[i], type);
+  for (int32_t i = 0; i < y->rows * y->columns; i++) {
+    const int32_t row = i / y->columns;
+    if (first_step + i % y->columns >= x->columns)
+      continue;
+    Value *sum = &sums.at[row];
+    const Value left = bitcast(b, CELL(x, row, first_step + i % y->columns), type),
+                right = bitcast(b, y->at[i], type);
     for (int32_t item = 0; item < count; item++) {
       const Value factor = to_real(b, vector_item(b, left, item));
       *sum = fused_multiply_add(b, factor, to_real(b, vector_item(b, right, item)), *sum);
@@ -269,6 +285,20 @@ Rows row_products(Kernel *k, const Operand *x, const Operand *y) {
 static Value spread_word(Builder *b, Value like, uint32_t word) {
   const Rows words = fill_rows(vector_length(like), int32(b, word));
   return make_vector(b, (Values){words.count, words.at});
+}
+
+void add_up_rows(Kernel *k, const Operand *operand, Tile *sums) {
+  const DType type = k->geometry.matrix->input;
+  uint32_t word = 0;
+  for (int32_t bit = 0; bit < 32; bit += dtype_bits(type))
+    word |= encode_value(type, 1) << bit;
+  const Factor ones = {spread_word(k->b, operand->at[0], word)};
+  for (int32_t i = 0; i < operand->rows * operand->columns; i++) {
+    Value *sum = &sums->at[i / operand->columns];
+    *sum = multiply_fragments(k, ones, (Factor){operand->at[i]}, *sum);
+    end_piece(k, matrix_hold(&k->geometry));
+  }
+  add_uncounted_wait(k);
 }
 
 static Value negated_fragment(Kernel *k, Value fragment) {

@@ -47,8 +47,11 @@ void multiply_before(Kernel *k, Reader *reader, Reader *next, const Operand *ope
 /* Rounds a row's items of one step to the input type. Its run is the matrix instruction's. */
 Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step);
 
-/* The dot product of each row of one operand with the same row of another, in f32. */
-Rows row_products(Kernel *k, const Operand *x, const Operand *y);
+/* Adds each row's sum to every item of its block, by a product with ones. */
+void add_up_rows(Kernel *k, const Operand *operand, Tile *sums);
+
+/* The dot product, in f32, of each row of `y` with that of `x` from `first_step` on. */
+Rows row_products(Kernel *k, const Operand *x, int32_t first_step, const Operand *y);
 
 /* Multiplies each element by the sign (-1, 0 or 1) of an f32. */
 void multiply_by_sign(Kernel *k, Operand *operand, Value factor);

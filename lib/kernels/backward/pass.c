@@ -70,11 +70,29 @@ static RowView held_rows(Kernel *k, const Pass *p, const Share *share, int32_t o
   return view;
 }
 
-static Operand load_held(Kernel *k, const Pass *p, const Share *share, int32_t operand,
-                         const char *name) {
-  const RowView view = held_rows(k, p, share, operand, name);
-  return p->halves_operands ? load_halved_operand(k, &view)
-                            : load_operand(k, &view, p->feeds[operand].run);
+static Operand load_held(Kernel *k, const Pass *p, int32_t operand, const RowView *view) {
+  return p->halves_operands ? load_halved_operand(k, view)
+                            : load_operand(k, view, p->feeds[operand].run);
+}
+
+/* dO . O for each row. Where O's loads are narrow, it comes a stretch at a time, to save registers.
+ */
+static Rows find_deltas(Kernel *k, const Pass *p, const Share *share, const Operand *dout) {
+  enum { STRETCH = 32 };
+  const RowView view = held_rows(k, p, share, OF_VALUES, "out");
+  const int32_t length = view.row_length, depth = fragment_depth(&k->geometry);
+  const int32_t stretch = view.column_stride || length % depth ? STRETCH : length;
+  Rows deltas = fill_rows(dout->rows, real(k->b, 0));
+  for (int32_t first = 0; first < length; first += stretch) {
+    RowView part = view;
+    part.first_column = int32(k->b, first);
+    part.tile_length = stretch;
+    const Operand out = load_held(k, p, OF_VALUES, &part);
+    const Rows sums = row_products(k, dout, first / depth, &out);
+    for (int32_t i = 0; i < sums.count; i++)
+      deltas.at[i] = add(k->b, deltas.at[i], sums.at[i]);
+  }
+  return deltas;
 }
 
 /* Ends the fill that the caller began, and hides it under this product. */
@@ -162,9 +180,8 @@ static void store_gradient(Kernel *k, const Share *share, State *s, int32_t oper
   const FeedSpec *summed = &p->feeds[SUMMED + operand];
   Tile *gradient = &s->gradients[operand];
   await_products(k, gradient);
-  scale_tile(k, gradient,
-             operand == OF_SCORES ? real_argument(k)
-                                  : real(b, 1 / (1 - p->problem->attention.dropout)));
+  const Value factor = operand == OF_SCORES ? real_argument(k) : real(b, 1 / (1 - p->problem->attention.dropout));
+  scale_tile(k, gradient, mul(b, factor, 1 / p->lifts[operand]));
   RowView view = held_rows(k, p, share, operand, gradient_name(p, operand).text);
   view.tile_length = summed->tile[OUTER];
   view.first_column = s->first_columns[operand];
@@ -185,14 +202,17 @@ void emit_pass(Kernel *k, const Pass *p) {
   if (p->grid.side == KEYS)
     bounds = turn_bounds(b, &bounds, share.entry.length[QUERIES]);
   State s = {p, streamed_range(k, p, &share, &bounds), .weights = {p, &share}};
-  for (int32_t i = 0; i < OPERANDS; i++)
-    s.held[i] = load_held(k, p, &share, i, p->held[i].tensor);
-  const Operand out =
-      p->grid.side == QUERIES ? load_held(k, p, &share, OF_VALUES, "out") : (Operand){0};
+  Rows deltas = {0};
+  for (int32_t i = OPERANDS - 1; i >= 0; i--) {
+    const RowView view = held_rows(k, p, &share, i, p->held[i].tensor);
+    s.held[i] = load_held(k, p, i, &view);
+    if (p->grid.side == QUERIES && i == OF_VALUES)
+      deltas = find_deltas(k, p, &share, &s.held[i]);
+  }
   const bool ragged =
       hides_keys(a) || p->grid.entries.length[streamed_side(p)] % tile_tokens(p) != 0;
   s.weights.mask = open_mask(k, &bounds, ragged, s.streamed, &share.wave_rows);
-  open_weights(k, &s.weights, s.held, &out);
+  open_weights(k, &s.weights, &s.held[OF_SCORES], &deltas);
   fence(k);
   open_feeds(k, &share, &s);
   if (p->feeds[0].buffers > 1)

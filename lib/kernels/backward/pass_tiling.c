@@ -190,6 +190,10 @@ WfStatus tile_pass(Context *cx, const Job *job, Side held, Pass *p, Resources *r
   *p = (Pass){job->problem, .grid = pass_grid(job, cut, held),
               .gradients = held == KEYS ? OPERANDS : 1};
   TRY(choose_geometry(cx, job, cut, job->problem->type, job->problem->type, &p->kernel));
+  /* In a long sequence much of P, and some of dS, would be denormal. */
+  const bool lifts = job->chip->design->flushes_denormals && job->problem->type == DTYPE_F16;
+  p->lifts[OF_SCORES] = lifts ? 0x1p4 : 1;
+  p->lifts[OF_VALUES] = lifts ? 0x1p14 : 1;
   p->lane_rows = blocks_in(&p->kernel.geometry, cut->n_per_wave);
   p->lane_blocks = blocks_in(&p->kernel.geometry, cut->m_per_block);
   TRY(arrange_feeds(cx, cut, p));

@@ -30,11 +30,11 @@ static void store_row_terms(Kernel *k, const Share *share, const char *name, con
   end_if(k->b, &first);
 }
 
-static void find_row_terms(Kernel *k, Weights *w, const Operand *dout, const Operand *out) {
+static void find_row_terms(Kernel *k, Weights *w, Rows deltas) {
   Builder *b = k->b;
   const Share *share = w->share;
   const RowView lse = lse_rows(k, &share->entry, "lse", &share->wave_rows, WHOLE);
-  Rows offsets = load_rows(k, &lse), deltas = row_products(k, dout, out);
+  Rows offsets = load_rows(k, &lse);
   for (int32_t i = 0; i < offsets.count; i++) {
     /* A row with no key has only scores of -inf, which must not meet +inf. */
     const Value keyless = equal(b, offsets.at[i], -INFINITY), zero = real(b, 0);
@@ -47,7 +47,7 @@ static void find_row_terms(Kernel *k, Weights *w, const Operand *dout, const Ope
   w->deltas = spread_rows(k, &deltas, w->pass->lane_blocks);
 }
 
-void open_weights(Kernel *k, Weights *w, Operand held[OPERANDS], const Operand *out) {
+void open_weights(Kernel *k, Weights *w, Operand *held, const Rows *deltas) {
   Builder *b = k->b;
   const Attention *a = attention_of(w);
   const Share *share = w->share;
@@ -56,7 +56,7 @@ void open_weights(Kernel *k, Weights *w, Operand held[OPERANDS], const Operand *
     const Value scale = real_argument(k), is_zero = equal(b, scale, 0.0);
     w->to_exponent =
         anchor(k, choose(b, is_zero, w->to_exponent, mul(b, absolute(b, scale), M_LOG2E)));
-    multiply_by_sign(k, &held[OF_SCORES], scale);
+    multiply_by_sign(k, held, scale);
   }
   if (a->dropout > 0)
     w->dropout = holds_queries(w)
@@ -68,7 +68,7 @@ void open_weights(Kernel *k, Weights *w, Operand held[OPERANDS], const Operand *
       w->column_terms[i] = open_columns(k, blocks, w->pass->terms_lds_offset + i * bytes);
     return;
   }
-  find_row_terms(k, w, &held[OF_VALUES], out);
+  find_row_terms(k, w, *deltas);
   if (a->with_alibi)
     w->slopes = member_elements(k, "alibi_slopes", &share->wave_rows, share->entry.own_head);
   for (int32_t i = 0; i < w->slopes.count; i++)
@@ -166,6 +166,14 @@ static void pack_if_complete(Kernel *k, const Items *items, int32_t index, Opera
     CELL(packed, row, column / per_step) = pack_fragment(k, items, row, column / per_step);
 }
 
+static Value lifted(Kernel *k, const Weights *w, int32_t operand, Value x) {
+  if (w->pass->lifts[operand] == 1)
+    return x;
+  x = mul(k->b, x, w->pass->lifts[operand]);
+  spend_vector(k, 1);
+  return x;
+}
+
 void raise_scores(Kernel *k, Weights *w, const Tile *scores, Operand *packed) {
   Builder *b = k->b;
   const Items offsets = tile_items(k, &w->offsets);
@@ -184,6 +192,8 @@ void raise_scores(Kernel *k, Weights *w, const Tile *scores, Operand *packed) {
       p->at[i] = anchor(k, choose(b, dropped, negate(b, p->at[i]), p->at[i]));
       kept.at[i] = maximum(b, p->at[i], 0.0);
     }
+    for (int32_t i = first; i < first + BATCH && packed; i++)
+      kept.at[i] = lifted(k, w, OF_VALUES, kept.at[i]);
     if (packed)
       pack_if_complete(k, &kept, first + BATCH - 1, packed);
   }
@@ -213,6 +223,7 @@ Operand score_gradients(Kernel *k, const Weights *w, const Tile *dp) {
     ds.at[i] = anchor(k, score_gradient(k, w, w->weights.at[i], ds.at[i], deltas.at[i]));
     of_products.at[i] = a->softcap > 0 ? mul(k->b, ds.at[i], w->cap_derivatives.at[i]) : ds.at[i];
     spend_vector(k, 1 + (a->softcap > 0));
+    of_products.at[i] = lifted(k, w, OF_SCORES, of_products.at[i]);
     pack_if_complete(k, &of_products, i, &packed);
   }
   if (a->with_bias_gradient && holds_queries(w)) {

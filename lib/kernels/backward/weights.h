@@ -24,8 +24,8 @@ typedef struct {
   Items cap_derivatives;
 } Weights;
 
-/* The first pass works out the rows' terms from its held dO, and stores them. */
-void open_weights(Kernel *k, Weights *w, Operand held[OPERANDS], const Operand *out);
+/* `held` makes the scores, and may change sign. Only the first pass has deltas, and stores them. */
+void open_weights(Kernel *k, Weights *w, Operand *held, const Rows *deltas);
 
 /* Where a streamed tile starts, and which of a group's query heads it is of. */
 typedef struct {
