@@ -33,7 +33,7 @@ static const Field fields[] = {
 };
 
 static const RefusedFlags refused_flags[] = {
-    {"compile once for each chip, with --arch", "targets"},
+    {"compile once for each chip with --arch, or use wavefuse-pack", "targets"},
     {"use mlir-opt --dump-pass-pipeline", "dump-pipelines"},
     {"kernels always take plain pointers", "bare-ptr-memref-kernels"},
     {0},
