@@ -11,7 +11,13 @@ static WfStatus start_device(WfDevice *device, const char *kind, const char *chi
   if (chip)
     TRY(parse_arch(cx, chip, &arch));
   const DeviceOptions options = {chip ? arch.chip->name : NULL, .on_current_gpu = true};
-  return open_runtime(cx, choice, &options, &device->runtime);
+  const WfStatus status = open_runtime(cx, choice, &options, &device->runtime);
+  if (status == WF_OK || choice != DEVICE_AUTO || chip)
+    return status;
+  forget_failure(cx);
+  return open_runtime(cx, DEVICE_CUDA, &options, &device->runtime) == WF_OK
+             ? WF_OK
+             : locate_failure(cx, "no GPU is found, and no chip is named for the emulator");
 }
 
 static WfStatus open_device(Context *cx, const char *kind, const char *chip, WfDevice **device) {

@@ -14,8 +14,8 @@ static const char declarations[] =
     "llvm.mlir.global internal constant @" DESCRIPTION "(\"{}\\00\")\n"
     "llvm.func @wavefuse_harness_begin(!llvm.ptr)\n"
     "llvm.func @wavefuse_harness_packed_size(i32) -> i64\n"
-    "llvm.func @wavefuse_harness_input(i32, !llvm.ptr)\n"
-    "llvm.func @wavefuse_harness_output(i32, !llvm.ptr)\n"
+    "llvm.func @wavefuse_harness_input(i32, !llvm.ptr, i64)\n"
+    "llvm.func @wavefuse_harness_output(i32, !llvm.ptr, i64)\n"
     "llvm.func @wavefuse_harness_end()\n";
 
 static MlirStringRef ref(const char *text) { return mlirStringRefCreateFromCString(text); }
@@ -157,9 +157,11 @@ static WfStatus declare_library(Context *cx, const Module *module) {
   return cx->status;
 }
 
-static void pass_buffer(Builder *b, const char *callee, int32_t tensor, Value buffer) {
-  const Value index = host_integer(b, b->i32, tensor);
-  emit_call(b, callee, NO_TYPE, VALUES(index, address_of(b, buffer)));
+static void pass_buffer(Builder *b, const Tensors *tensors, int32_t index, Value buffer) {
+  const Tensor *tensor = &tensors->items[index];
+  const Value number = host_integer(b, b->i32, index), address = address_of(b, buffer);
+  emit_call(b, tensor->role == ROLE_IN ? "wavefuse_harness_input" : "wavefuse_harness_output",
+            NO_TYPE, VALUES(number, address, buffer_elements(b, tensor, buffer)));
 }
 
 static Value ask_packed_size(Builder *b, int32_t tensor) {
@@ -184,7 +186,7 @@ static void emit_main(Builder *b, MlirOperation function, const Tensors *tensors
     if (tensor->role == ROLE_IN) {
       const Value size = is_packed(tensor) ? ask_packed_size(b, input_count) : (Value){0};
       const Value buffer = allocate_buffer(b, tensor, size);
-      pass_buffer(b, "wavefuse_harness_input", input_count, buffer);
+      pass_buffer(b, tensors, input_count, buffer);
       inputs[input_count++] = as_tensor(b, tensor, buffer);
     } else {
       results[result_count++] = tensor_type(b, tensor);
@@ -195,7 +197,7 @@ static void emit_main(Builder *b, MlirOperation function, const Tensors *tensors
       b, &(Operation){
              "func.call", {input_count, inputs}, result_count, results, "{no_inline}", 1, &callee});
   for (int32_t i = input_count; i < tensors->count; i++)
-    pass_buffer(b, "wavefuse_harness_output", i,
+    pass_buffer(b, tensors, i,
                 as_buffer(b, &tensors->items[i], mlirOperationGetResult(call, i - input_count)));
   emit_call(b, "wavefuse_harness_end", NO_TYPE, NO_VALUES);
   emit(b, "func.return", NO_TYPE, NO_VALUES);

@@ -53,13 +53,18 @@ Value address_of(Builder *b, Value buffer) {
   return emit(b, "llvm.inttoptr", parse_type(b, "!llvm.ptr"), VALUES(bits));
 }
 
-/* An index. An input has its own; the others take the last of their offsets. */
-static Value packed_size_of(Builder *b, const Tensors *tensors, int32_t index,
-                            const Value *buffers) {
-  const Tensor *tensor = &tensors->items[index];
-  if (tensor->role == ROLE_IN)
-    return emit(b, "memref.dim", index_type(b),
-                VALUES(buffers[index], host_integer(b, index_type(b), tensor->packed_axis)));
+/* These two give an index, which is absent unless the tensor is packed. */
+static Value packed_size_of(Builder *b, const Tensor *tensor, Value buffer) {
+  if (!is_packed(tensor))
+    return (Value){0};
+  return emit(b, "memref.dim", index_type(b),
+              VALUES(buffer, host_integer(b, index_type(b), tensor->packed_axis)));
+}
+
+static Value last_offset(Builder *b, const Tensors *tensors, const Tensor *tensor,
+                         const Value *buffers) {
+  if (!is_packed(tensor))
+    return (Value){0};
   const int32_t offsets = find_tensor(tensors, tensor->offsets);
   const Value last = host_integer(b, index_type(b), tensors->items[offsets].shape[0] - 1);
   const Value total = emit(b, "memref.load", b->i32, VALUES(buffers[offsets], last));
@@ -74,6 +79,10 @@ static Value count_elements(Builder *b, const Tensor *tensor, Value packed_size)
   return emit(b, "arith.muli", b->i64, VALUES(size, host_integer(b, b->i64, each)));
 }
 
+Value buffer_elements(Builder *b, const Tensor *tensor, Value buffer) {
+  return count_elements(b, tensor, packed_size_of(b, tensor, buffer));
+}
+
 void call_launcher(Builder *b, const char *name, const Plan *plan, MlirOperation op) {
   const Tensors *tensors = &plan->tensors;
   const int32_t inputs = (int32_t)mlirOperationGetNumOperands(op);
@@ -83,7 +92,8 @@ void call_launcher(Builder *b, const char *name, const Plan *plan, MlirOperation
   int32_t count = 0;
   for (int32_t i = 0; i < tensors->count; i++) {
     const Tensor *tensor = &tensors->items[i];
-    const Value size = is_packed(tensor) ? packed_size_of(b, tensors, i, buffers) : (Value){0};
+    const Value size = tensor->role == ROLE_IN ? packed_size_of(b, tensor, buffers[i])
+                                               : last_offset(b, tensors, tensor, buffers);
     if (tensor->role == ROLE_OUT)
       buffers[i] = allocate_buffer(b, tensor, size);
     if (tensor->role != ROLE_SCRATCH)

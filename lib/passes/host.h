@@ -25,5 +25,6 @@ Value allocate_buffer(Builder *b, const Tensor *tensor, Value packed_size);
 Value as_buffer(Builder *b, const Tensor *tensor, Value value);
 Value as_tensor(Builder *b, const Tensor *tensor, Value buffer);
 Value address_of(Builder *b, Value buffer);
+Value buffer_elements(Builder *b, const Tensor *tensor, Value buffer); /* an i64 */
 
 #endif

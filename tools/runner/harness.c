@@ -4,6 +4,8 @@
 #include "problem/by_name.h"
 #include "runner.h"
 
+#include <inttypes.h>
+
 static Context cx;
 static Program program;
 static HostBuffers buffers;
@@ -44,25 +46,36 @@ EXPORTED int64_t wavefuse_harness_packed_size(int32_t index) {
   return tensor->shape[tensor->packed_axis];
 }
 
+/* Someone may have edited the module's types, and not its description. */
+static const Tensor *tensor_of_size(int32_t index, int64_t elements) {
+  const Tensor *tensor = tensor_at(index);
+  MUST(&cx,
+       elements == tensor_elements(tensor)
+           ? WF_OK
+           : fail(&cx, WF_INVALID, "main has %" PRId64 " elements of %s, which was generated as %s",
+                  elements, tensor->name, shape_text(tensor).text));
+  return tensor;
+}
+
 /* A memref gives each four-bit element a byte. */
 static void copy_elements(const Tensor *tensor, void *to, const void *from, bool to_memref) {
-  const DType type = tensor->dtype, in_memref = dtype_bits(type) < 8 ? DTYPE_I8 : type;
-  if (in_memref == type) {
+  const DType type = tensor->dtype;
+  if (dtype_bits(type) >= 8) {
     memcpy(to, from, tensor_bytes(tensor));
     return;
   }
   for (int64_t i = 0, count = tensor_elements(tensor); i < count; i++)
-    store_element(to_memref ? in_memref : type, to, i,
-                  load_element(to_memref ? type : in_memref, from, i) & 0xf);
+    store_element(to_memref ? DTYPE_I8 : type, to, i,
+                  load_element(to_memref ? type : DTYPE_I8, from, i) & 0xf);
 }
 
-EXPORTED void wavefuse_harness_input(int32_t index, void *data) {
-  const Tensor *tensor = tensor_at(index);
+EXPORTED void wavefuse_harness_input(int32_t index, void *data, int64_t elements) {
+  const Tensor *tensor = tensor_of_size(index, elements);
   copy_elements(tensor, data, buffers.items[index], true);
 }
 
-EXPORTED void wavefuse_harness_output(int32_t index, const void *data) {
-  const Tensor *tensor = tensor_at(index);
+EXPORTED void wavefuse_harness_output(int32_t index, const void *data, int64_t elements) {
+  const Tensor *tensor = tensor_of_size(index, elements);
   copy_elements(tensor, buffers.items[index], data, false);
 }
 
