@@ -135,27 +135,27 @@ static Value pair_with_size(Kernel *k, Value start, Value bytes) {
                    "{position = array<i64: 1>}");
 }
 
-static Value buffer_address(Builder *b, Value buffer, Value offset) {
-  const Value start = struct_member(b, buffer, 0, parse_type(b, "!llvm.ptr<1>"));
-  return advance(b, start, widen(b, offset));
+static Value buffer_start(Builder *b, Value buffer) {
+  return struct_member(b, buffer, 0, parse_type(b, "!llvm.ptr<1>"));
 }
 
-/* Of an integer of up to 32 bits. */
+/* Of an integer of up to 32 bits. The address is added up out of LLVM's sight, whose strength
+ * reduction takes seconds over a tile's hundreds of them. */
 static Value checked_load(Builder *b, Value buffer, Value offset, Type type) {
   const uint32_t bits = mlirIntegerTypeGetWidth(type);
-  const Value address = buffer_address(b, buffer, offset),
-              size = struct_member(b, buffer, 1, b->i32);
-  const Line text = format_line("{ .reg .pred inside; setp.lt.u32 inside, $2, $3; mov.b32 $0, 0; "
-                                "@inside ld.global.nc.u%u $0, [$1]; }",
+  const Value start = buffer_start(b, buffer), size = struct_member(b, buffer, 1, b->i32);
+  const Line text = format_line("{ .reg .pred inside; .reg .u64 from; setp.lt.u32 inside, $2, $3; "
+                                "mad.wide.u32 from, $2, 1, $1; mov.b32 $0, 0; "
+                                "@inside ld.global.nc.u%u $0, [from]; }",
                                 bits);
   Value word;
-  emit_ptx(b, &(Ptx){text.text, VALUES(address, offset, size), 1, b->i32, &word, .pure = true});
+  emit_ptx(b, &(Ptx){text.text, VALUES(start, offset, size), 1, b->i32, &word, .pure = true});
   return bits == 32 ? word : emit(b, "llvm.trunc", type, VALUES(word));
 }
 
 /* A piece that starts inside the buffer is copied whole. */
 static void checked_copy(Builder *b, Value buffer, Value offset, Value place, int32_t lane_bytes) {
-  const Value address = buffer_address(b, buffer, offset),
+  const Value start = buffer_start(b, buffer), address = advance(b, start, widen(b, offset)),
               size = struct_member(b, buffer, 1, b->i32);
   const Value to = emit(b, "llvm.ptrtoint", b->i32, VALUES(place));
   const Line text = format_line("{ .reg .pred outside; setp.ge.u32 outside, $2, $3; "
