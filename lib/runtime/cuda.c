@@ -118,6 +118,8 @@ static WfStatus start_device(Context *cx, Device *device, const DeviceOptions *o
     TRY(CALL(cuDevicePrimaryCtxRetain, &device->context, device->gpu));
     device->retained = true;
   }
+  if (options->chip) /* which the GPU may only stand in for */
+    device->chip = format_line("%s", options->chip);
   TRY(IN_CONTEXT(CALL(cuEventCreate, &device->start, 0)));
   return IN_CONTEXT(CALL(cuEventCreate, &device->stop, 0));
 }

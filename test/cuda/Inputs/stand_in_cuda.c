@@ -11,13 +11,15 @@
 
 #define DECLARE(name, parameters) CudaError name parameters;
 CUDA_FUNCTIONS(DECLARE)
+DECLARE(cuStreamCreate, (CudaStream * stream, unsigned flags))
 
 enum { SUCCESS, INVALID, NO_CONTEXT, BAD_PTX, NOT_FOUND, INJECTED };
-enum { CHIP_LETTERS = 3, MOST_SHARED_BYTES = 227 * 1024, MEMORY_BYTES = 1 << 20 };
+enum { CHIP_LETTERS = 3, ALIGNMENT = 256, MOST_SHARED_BYTES = 227 * 1024, MEMORY_BYTES = 1 << 20 };
 
-static int calls, handles, depth, launches, shared_limit;
+static int calls, handles, launches, shared_limit;
+static _Thread_local int depth; /* of the stack of contexts */
 static char memory[MEMORY_BYTES], module_text[MEMORY_BYTES];
-static size_t sizes[MEMORY_BYTES], used = 1;
+static size_t sizes[MEMORY_BYTES], used = ALIGNMENT;
 
 struct CUevent_st {
   int launches_before;
@@ -112,7 +114,7 @@ CudaError cuMemAlloc_v2(CudaAddress *address, size_t size) {
   const CudaError error = acquired(IN_CONTEXT(size && used + size < MEMORY_BYTES));
   if (!error) {
     sizes[ *address = used] = size;
-    used += size;
+    used += (size / ALIGNMENT + 1) * ALIGNMENT;
   }
   return error;
 }
@@ -175,6 +177,11 @@ CudaError cuLaunchKernel(CudaFunction function, unsigned grid_x, unsigned grid_y
   if (sizes[tensors[0]] == sizes[tensors[1]])
     memcpy(memory + tensors[1], memory + tensors[0], sizes[tensors[0]]);
   return IN_CONTEXT(function && (int)shared_bytes <= shared_limit);
+}
+
+CudaError cuStreamCreate(CudaStream *stream, unsigned flags) {
+  *stream = (CudaStream)(memory + flags);
+  return IN_CONTEXT(true);
 }
 
 CudaError cuStreamSynchronize(CudaStream stream) {
