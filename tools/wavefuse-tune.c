@@ -2,6 +2,7 @@
 #include "driver/tune/comparison.h"
 #include "driver/tune/table_source.h"
 #include "driver/tune/tuner.h"
+#include "problem/by_name.h"
 #include "support/file.h"
 
 #include <signal.h>
@@ -24,18 +25,6 @@ static Options options;
 #define AT(member) offsetof(Options, member)
 #define OPERATION_FIELD(help)                                                                      \
   {"op", FIELD_TEXT, AT(operation), NULL, help, .aliases = {"operation"}}
-
-static WfStatus find_operation(Context *cx, OpKind *op) {
-  Line names = {""};
-  for (*op = 0; *op < OP_COUNT; ++*op) {
-    if (options.operation && same_text(ops[*op]->name, options.operation))
-      return WF_OK;
-    APPEND(names.text, "%s%s", *op ? ", " : "", ops[*op]->name);
-  }
-  return options.operation
-             ? fail(cx, WF_INVALID, "op: got '%s', want one of %s", options.operation, names.text)
-             : fail(cx, WF_INVALID, "give --op: one of %s", names.text);
-}
 
 static const char *const verifications[] = {"reduced", "whole", "off", NULL};
 
@@ -123,11 +112,11 @@ static WfStatus run_list(Context *cx, const char *input) {
   Tuning *tuning = &options.tuning;
   if (!input == !tuning->list_path)
     return fail(cx, WF_INVALID, "give one problem list; '-' is standard input");
-  if (!*tuning->base.arch)
-    return fail(cx, WF_INVALID, "give --arch");
+  if (!*tuning->base.arch || !options.operation)
+    return fail(cx, WF_INVALID, "give %s", options.operation ? "--arch" : "--op");
   if (same_text(tuning->db_path, "-"))
     return fail(cx, WF_INVALID, "the DB must be a file, so that a run can resume");
-  TRY(find_operation(cx, &tuning->base.op));
+  TRY(find_operation(cx, options.operation, &tuning->base.op));
   TRY(parse_shard(cx, options.shard, &tuning->shard, &tuning->shards));
   tuning->list_path = input ? input : tuning->list_path;
   tuning->version = WAVEFUSE_VERSION;
@@ -166,7 +155,7 @@ static WfStatus run_quick_table(Context *cx, const char *input) {
   MadeLists lists = {0};
   if (options.operation) {
     LongText text = {{""}};
-    TRY(find_operation(cx, &options.rules.op));
+    TRY(find_operation(cx, options.operation, &options.rules.op));
     TRY(inputs->count
             ? make_quick_lists(cx, inputs->items, inputs->count, &options.rules, &lists)
             : make_quick_lists(cx, (const char *const[]){"-"}, 1, &options.rules, &lists));

@@ -43,11 +43,8 @@ static bool run_pass(MlirOperation module, UnitPass *pass, const PassOption *nam
   Context cx = {0};
   CompileOptions options;
   set_defaults(compile_fields, &options);
-  for (int32_t i = 0; names[i].name; i++) {
-    const Field *field = find_field(compile_fields, names[i].name);
-    parse_field(&cx, field, field->kind == FIELD_BOOL && !*values[i] ? "true" : values[i],
-                &options);
-  }
+  for (int32_t i = 0; names[i].name; i++)
+    parse_field(&cx, find_field(compile_fields, names[i].name), values[i], &options);
   MlirLocation place = mlirOperationGetLocation(module);
   if (cx.status != WF_OK || run_on_units(&cx, module, pass, &options, &place) != WF_OK)
     mlirEmitError(place, cx.message);

@@ -1,33 +1,62 @@
-/* Prints the key of each of many random problems, and fails unless it reads back as itself. */
+/* For many random problems: fails unless the key reads back as itself, whether or not the reader is
+ * told the op, and prints each field that can change while the key does not. */
 #include "driver/sweep_case.h"
 #include "problem/list.h"
 
 #include <stdio.h>
 
-static WfStatus reread(Context *cx, int32_t index) {
+static WfStatus reread(Context *cx, KeyReader *reader, const Problem *problem, const Line *key) {
+  Problem told = default_problem(problem->op), guessed;
+  told.arch = problem->arch;
+  Line words = format_line("%s", strrchr(key->text, '\t') + 1), again;
+  TRY(parse_key(cx, words.text, &told));
+  TRY(parse_any_key(cx, reader, problem->arch, words.text, &guessed));
+  TRY(tuning_key(cx, &told, &again));
+  if (!same_text(key->text, again.text))
+    return fail(cx, WF_FAULT, "became %s", again.text);
+  if (key_identity(&guessed) != key_identity(problem))
+    return fail(cx, WF_FAULT, "has another identity when read as %s", ops[guessed.op]->name);
+  return WF_OK;
+}
+
+static WfStatus reset_each_field(Context *cx, const Problem *problem, const Line *key) {
+  for (const Field *field = ops[problem->op]->fields; field->name; field++) {
+    Problem changed = *problem;
+    reset_field(field, &changed);
+    if (field->uses & (SHORTHAND | NOT_BUILT) || check_problem(&(Context){0}, &changed) != WF_OK ||
+        same_text(problem_flags(&changed).text, problem_flags(problem).text))
+      continue;
+    Line other;
+    TRY(tuning_key(cx, &changed, &other));
+    const bool same_key = same_text(key->text, other.text);
+    if (same_key != (key_identity(&changed) == key_identity(problem)))
+      return fail(cx, WF_FAULT, "and its identity disagree about %s", field->name);
+    if (same_key)
+      printf("%s leaves out %s\n", ops[problem->op]->name, field->name);
+  }
+  return WF_OK;
+}
+
+static WfStatus check_case(Context *cx, KeyReader *reader, int32_t index) {
   Case drawn;
+  Line key;
   TRY(draw_case(cx, &(Population){.seed = 1}, index, &drawn));
-  Problem *problem = &drawn.problem;
-  for (const Field *field = ops[problem->op]->fields; field->name; field++)
-    if (field->uses == ON_OP)
-      reset_field(field, problem);
-  if (check_problem(cx, problem) != WF_OK)
-    return WF_OK; /* it was valid only with something that keys leave out */
-  Line key, again;
-  TRY(tuning_key(cx, problem, &key));
-  printf("%s\t%s\n", ops[problem->op]->name, key.text);
-  Problem read = default_problem(problem->op);
-  read.arch = problem->arch;
-  TRY(parse_key(cx, strrchr(key.text, '\t') + 1, &read));
-  TRY(tuning_key(cx, &read, &again));
-  return same_text(key.text, again.text) ? WF_OK : fail(cx, WF_FAULT, "became %s", again.text);
+  TRY(check_problem(cx, &drawn.problem));
+  TRY(tuning_key(cx, &drawn.problem, &key));
+  printf("%s has a key\n", ops[drawn.problem.op]->name);
+  if (reread(cx, reader, &drawn.problem, &key) != WF_OK ||
+      reset_each_field(cx, &drawn.problem, &key) != WF_OK)
+    return locate_failure(cx, "%s", key.text);
+  return WF_OK;
 }
 
 int main(void) {
   WfStatus status = WF_OK;
-  for (int32_t index = 0; index < 40 && status == WF_OK; index++) {
+  KeyReader reader;
+  start_key_reader(&reader);
+  for (int32_t index = 0; index < 200 && status == WF_OK; index++) {
     Context cx = {0};
-    status = reread(&cx, index);
+    status = check_case(&cx, &reader, index);
     if (status != WF_OK)
       fprintf(stderr, "%s\n", cx.message);
     release_context(&cx);

@@ -235,10 +235,11 @@ static WfStatus note_outcome(Context *cx, void *state, const Outcome *outcome) {
   const Time time =
       outcome->status == WF_OK ? *(const Time *)outcome->result.data : (Time){NAN, NAN};
   step->entrant->teraflops = problem_flops(&contest->listed.problem) / time.milliseconds / 1e9;
+  const char *path = tuner->tuning->list_path;
   if (outcome->status != WF_OK)
-    warn(cx, "%s:%d: config %s %s: %s", tuner->tuning->list_path, contest->listed.line,
-         step->entrant->config, step->verifies ? "failed verification" : "failed",
-         outcome->message);
+    warn(cx, "%s:%d: config %s %s: %s", same_text(path, "-") ? "<stdin>" : path,
+         contest->listed.line, step->entrant->config,
+         step->verifies ? "failed verification" : "failed", outcome->message);
   Record record = record_of(tuner, contest, step->entrant);
   record.default_teraflops = step->entrant == contest->entrants ? record.teraflops : NAN;
   record.cycles = time.cycles;
