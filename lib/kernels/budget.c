@@ -1,7 +1,6 @@
 #include "kernels/budget.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum { MAX_THREADS = 1024, MAX_SIMD_WAVES = 8, REGISTER_GRANULE = 8 };
 
@@ -70,84 +69,4 @@ int32_t job_compute_units(const Job *job) {
 
 int32_t job_chiplets(const Job *job) {
   return job->problem->chiplets ? job->problem->chiplets : job->chip->chiplets;
-}
-
-void add_feed_work(const FeedSpec *feed, Workload *work) {
-  const Geometry *g = &work->kernel->geometry;
-  const FeedShape shape = feed_shape(g, feed);
-  const int32_t fragments = feed->of_scales ? 0 : feed_fragments(g, feed);
-  const int32_t row_bytes =
-      ceil_div(feed->tile[feed->matrix.contiguous] * dtype_bits(feed->matrix.type), 8);
-  const Axis across = other_axis(feed->matrix.contiguous);
-  work->memory_cycles +=
-      shape.issue_cycles + fragments * fragment_reads(g, feed, &shape) * g->design->issue.vector;
-  work->lds_bytes +=
-      g->waves * fragments * g->design->wave_size * fragment_bytes(g) + 2 * shape.buffer_bytes;
-  const int32_t rows = min_i32(feed->tile[across], feed->matrix.extent[across]);
-  const bool whole_rows =
-      feed->tile[feed->matrix.contiguous] >= feed->matrix.extent[feed->matrix.contiguous];
-  work->fetched_bytes += rows * row_bytes;
-  work->line_bytes += rows * (whole_rows ? row_bytes : round_up(row_bytes, LINE_BYTES));
-  work->round_trips += shape.round_trips + (feed->buffers == 1 && !shape.patch.turns);
-  work->steps_ahead = max_i32(work->steps_ahead, max_i32(feed->buffers - 1, 1));
-}
-
-/* Cycles and bytes a cycle, fitted to the timing model on gfx950. */
-enum {
-  LAUNCH = 11500,
-  ROUND_TRIP = 600,
-  STEP_LATENCY = 230,
-  ENDS = 2000,
-  END_PER_WAVE = 150,
-  END_PER_REGISTER = 30,
-  MERGE = 2000,
-  MERGE_PER_REGISTER = 14,
-  COMBINE = 2500,
-  COMBINE_PER_SPLIT = 45,
-  MEMORY_TRIP = 1400,
-  CACHE_TO_UNIT = 64,
-  MEMORY_TO_UNIT = 32,
-};
-
-/* One step of each of the workgroups that share a compute unit. */
-static double step_time(const Workload *w, int32_t sharing) {
-  const Geometry *g = &w->kernel->geometry;
-  const double vector = w->vector_cycles + w->matrix_cycles / g->matrix->cycles * matrix_hold(g);
-  /* Waves that are not kept apart get in each other's way, the more so with vector work. */
-  const double contention =
-      w->staggered ? 1 : 1.15 + 0.4 * fmin(w->vector_cycles / w->matrix_cycles, 1);
-  const double simd =
-      ceil_div(sharing * g->waves, g->design->simds) * fmax(w->matrix_cycles, vector);
-  const double alone = fmax(w->matrix_cycles, vector + w->memory_cycles) + STEP_LATENCY +
-                       w->round_trips * ROUND_TRIP;
-  const double busy =
-      w->staggered ? fmax(simd + STEP_LATENCY / 4.0, 2 * w->memory_cycles + 3 * STEP_LATENCY) +
-                         w->round_trips * ROUND_TRIP
-                   : fmax(sharing * g->waves > g->design->simds ? contention * simd : 0, alone);
-  return fmax(busy, sharing * fmax(w->lds_bytes / g->design->lds_bytes_per_cycle,
-                                   w->line_bytes / CACHE_TO_UNIT));
-}
-
-void add_workload(const Job *job, const Workload *w, Resources *resources) {
-  const double workgroups = (double)w->workgroups,
-               per_unit = ceil(workgroups / job_compute_units(job));
-  const int32_t sharing = (int32_t)fmin(per_unit, resident_workgroups(w->kernel));
-  const double merge = w->merging_waves > 1
-                           ? MERGE + MERGE_PER_REGISTER * w->merging_waves * w->output_registers
-                           : 0;
-  const double ends = ENDS + END_PER_WAVE * w->kernel->geometry.waves + w->start_cycles +
-                      END_PER_REGISTER * w->output_registers + merge;
-  const double compute = fmax(per_unit / sharing * (w->mean_steps * step_time(w, sharing) + ends),
-                              w->longest_steps * step_time(w, 1) + ends);
-  const double bandwidth = job->chip->memory_bytes_per_cycle;
-  const double units = fmin(workgroups, job_compute_units(job));
-  const double unit_rate = fmin(MEMORY_TO_UNIT * w->fetched_bytes / w->line_bytes,
-                                sharing * w->steps_ahead * w->fetched_bytes / MEMORY_TRIP);
-  const double memory = w->bytes / fmin(bandwidth, units * unit_rate) + ends + step_time(w, 1);
-  const double combining = w->partial_bytes > 0 ? LAUNCH + COMBINE + COMBINE_PER_SPLIT * w->splits +
-                                                      2 * w->partial_bytes / bandwidth
-                                                : 0;
-  /* The small share of the smaller figure breaks ties. */
-  resources->cycles += LAUNCH + fmax(compute, memory) + 0.05 * fmin(compute, memory) + combining;
-  resources->may_spill |= w->kernel->registers > register_budget(w->kernel);
 }

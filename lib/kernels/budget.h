@@ -1,4 +1,4 @@
-/* What every kernel must fit into, and a closed-form guess at its cycles. */
+/* What every kernel must fit into. */
 #ifndef WAVEFUSE_KERNELS_BUDGET_H
 #define WAVEFUSE_KERNELS_BUDGET_H
 
@@ -17,25 +17,5 @@ int32_t register_budget(const KernelSpec *kernel);
 int32_t resident_workgroups(const KernelSpec *kernel); /* in a compute unit */
 int32_t job_compute_units(const Job *job);
 int32_t job_chiplets(const Job *job);
-
-/* A kernel that is a loop over tiles. Cycles and counts are one wave's, in one step. */
-typedef struct {
-  const KernelSpec *kernel;
-  int64_t workgroups;
-  double mean_steps, longest_steps;
-  double matrix_cycles, vector_cycles, memory_cycles; /* the last to issue reads and copies */
-  double lds_bytes, fetched_bytes, line_bytes;        /* the workgroup's */
-  int32_t round_trips;                                /* to memory, that it waits for */
-  int32_t steps_ahead;                                /* that its loads run */
-  bool staggered;
-  int32_t output_registers, merging_waves, splits;
-  double start_cycles;
-  double bytes, partial_bytes; /* that the whole grid must move */
-} Workload;
-
-/* Adds what copying and reading one tile of the feed costs. */
-void add_feed_work(const FeedSpec *feed, Workload *work);
-
-void add_workload(const Job *job, const Workload *work, Resources *resources);
 
 #endif

@@ -1,5 +1,6 @@
 #include "kernels/one_product.h"
 
+#include "kernels/estimate.h"
 #include "tile/rows.h"
 
 #include <math.h>
@@ -134,26 +135,42 @@ static void arrange_bands(const Job *job, const Cut *cut, ProductTiling *t) {
               t->tiles[HELD]);
 }
 
+/* How many chiplets read each part of a side. Each takes one run of the grid: some whole bands, or
+ * some of a band's columns. */
+static double chiplets_sharing(const ProductTiling *t, int32_t side) {
+  const double for_a_matrix = fmax((double)t->chiplets / t->product.batch / t->combine.splits, 1);
+  const double bands = ceil_div(t->tiles[HELD], t->band_tiles);
+  const double sharing = side == FED ? fmin(for_a_matrix, bands) : fmax(for_a_matrix / bands, 1);
+  return fmin(sharing, t->tiles[side == FED ? HELD : FED]);
+}
+
 static Workload workload(const ProductTiling *t) {
   const Geometry *g = &t->kernel.geometry;
-  const double outputs = (double)t->combine.rows * t->combine.columns;
+  const int32_t splits = t->combine.splits;
+  const int32_t item_bytes = dtype_bytes(splits > 1 ? sum_type(g) : t->product.out_type);
+  const FeedSpec *held = &t->feeds[HELD], *fed = &t->feeds[FED];
   Workload work = {
       &t->kernel,
       product_workgroups(t),
       steps_of_split(t),
       steps_of_split(t),
-      .matrix_cycles = wave_blocks(t, HELD) * feed_fragments(g, &t->feeds[FED]) * step_cycles(g),
+      .matrix_cycles = wave_blocks(t, HELD) * feed_fragments(g, fed) * step_cycles(g),
+      .end = tile_traffic(g, min_i32(held->tile[OUTER], held->matrix.extent[OUTER]),
+                          min_i32(fed->tile[OUTER], fed->matrix.extent[OUTER]), item_bytes,
+                          t->stores_by_lines),
       .output_registers = output_registers(t),
-      .bytes = outputs * dtype_bytes(t->product.out_type),
-      .splits = t->combine.splits,
-      .partial_bytes = t->combine.splits > 1 ? outputs * t->combine.splits * sizeof(float) : 0,
+      .splits = splits,
+      .output_bytes = (double)t->combine.rows * t->combine.columns * splits * item_bytes,
   };
   for (int32_t i = 0; i < t->feed_count; i++) {
     const Matrix *matrix = &t->feeds[i].matrix;
+    const double bytes = matrix->gather.bytes
+                             ? matrix->gather.bytes
+                             : (double)t->product.batch * matrix->extent[OUTER] *
+                                   matrix->extent[DEPTH] * dtype_bits(matrix->type) / 8;
     add_feed_work(&t->feeds[i], &work);
-    work.bytes += matrix->gather.bytes ? matrix->gather.bytes
-                                       : (double)t->product.batch * matrix->extent[OUTER] *
-                                             matrix->extent[DEPTH] * dtype_bits(matrix->type) / 8;
+    work.input_bytes += bytes;
+    work.chiplet_bytes += bytes * chiplets_sharing(t, i % HELD_SCALES);
   }
   return work;
 }

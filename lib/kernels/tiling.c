@@ -150,7 +150,7 @@ WfStatus choose_tiling(Context *cx, const Job *job, const TwoProducts *sizes, Ti
   TRY(arrange_lds(cx, job, tiling));
   TRY(arrange_grid(cx, job, tiling));
   arrange_prefetch(job, tiling);
-  const Workload work = tiling_workload(tiling);
+  const Workload work = tiling_workload(job, tiling);
   add_workload(job, &work, resources);
   return WF_OK;
 }

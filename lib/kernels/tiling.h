@@ -2,9 +2,9 @@
 #ifndef WAVEFUSE_KERNELS_TILING_H
 #define WAVEFUSE_KERNELS_TILING_H
 
-#include "kernels/budget.h"
 #include "kernels/combine.h"
 #include "kernels/entries.h"
+#include "kernels/estimate.h"
 #include "tile/product.h"
 
 /* A head is one K and one V, with all the rows of Q that use them. The keys are K's outer axis and

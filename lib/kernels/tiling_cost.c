@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { ROW_STATE_REGISTERS = 6, LOOSE_REGISTERS = 10, NARROW_LOAD_CYCLES = 40 };
+enum { ROW_STATE_REGISTERS = 6, LOOSE_REGISTERS = 10 };
 
 /* A step holds one tile's scores and the last one's weights. */
 int32_t peak_registers(const Tiling *t) {
@@ -25,37 +25,65 @@ int32_t peak_registers(const Tiling *t) {
   return registers_taken(g, output_registers(t), q_registers(t) + passing + loose + addresses);
 }
 
-Workload tiling_workload(const Tiling *t) {
+/* A tile sees the keys of its first row, and those that each further row adds. */
+static void count_steps(const Tiling *t, Workload *work) {
   const TwoProducts *s = &t->sizes;
   const double more_keys = s->keys_per_extra_row * (min_i32(t->tile_rows, t->rows) - 1);
-  const double keys_per_step = (double)t->k.tile[OUTER] * t->splits * s->parts,
-               heads = (double)s->heads;
-  const double outputs = heads * s->parts * t->rows * t->values;
+  const double keys_per_step = (double)t->k.tile[OUTER] * t->splits * s->parts;
+  work->longest_steps = ceil(fmin(s->keys_spanned + 2 * more_keys, t->keys) / keys_per_step);
+  work->mean_steps = fmin((s->keys_per_row + more_keys) / keys_per_step + 0.5, work->longest_steps);
+  if (s->keys_per_extra_row == 0)
+    work->mean_steps = work->longest_steps;
+}
+
+static void count_bytes(const Tiling *t, int32_t chiplets, Workload *work) {
+  const TwoProducts *s = &t->sizes;
+  const double heads = (double)s->heads, rows = heads * t->rows;
+  const double seen =
+      s->keys_per_extra_row > 0 && t->row_tiles > 1
+          ? 1
+          : fmin(work->longest_steps * t->k.tile[OUTER] * t->splits * s->parts / t->keys, 1);
+  const double streamed =
+      heads * seen * (double)(matrix_bytes(&s->k) + (s->v.stored_outer ? 0 : matrix_bytes(&s->v)));
+  const double terms = rows * s->item_loads * s->keys_per_row * 2;
+  /* A head's workgroups are a section's heads apart, and the chiplets take workgroups in turn. */
+  int32_t reached = 1;
+  while (t->section_heads * reached % chiplets)
+    reached++;
+  work->input_bytes = streamed + terms;
+  work->chiplet_bytes = streamed * min_i32(reached, t->row_tiles) + terms;
+  work->output_bytes = rows * s->parts * t->values *
+                       (t->splits > 1 ? t->splits * 4 : max_i32(dtype_bytes(s->v.type), 2));
+}
+
+Workload tiling_workload(const Job *job, const Tiling *t) {
+  const TwoProducts *s = &t->sizes;
+  const Geometry *g = &t->kernel.geometry;
+  const int32_t rows = min_i32(t->tile_rows, t->rows);
   const bool narrow_q =
       !has_plain_q(t) && (!s->q.gather.bytes || gather_run(&s->q.gather, s->q.type) == 1);
   Workload work = {
       &t->kernel,
       workgroup_count(t),
-      .longest_steps = ceil(fmin(s->keys_spanned + more_keys, t->keys) / keys_per_step),
       .matrix_cycles = product_cycles(t, &t->k) + product_cycles(t, &t->v),
       .vector_cycles = lane_scores(t) * s->item_cycles,
       .round_trips = s->item_loads * t->lane_rows * (t->staggered ? 2 : 1), /* each half waits */
       .staggered = t->staggered,
+      .start = tile_traffic(g, rows, t->k.tile[DEPTH], dtype_bytes(s->q.type), true),
+      .end =
+          tile_traffic(g, rows, t->v.tile[OUTER],
+                       t->splits > 1 ? 4 : max_i32(dtype_bytes(s->v.type), 2), t->stores_by_lines),
+      .start_loads = q_fragments(t) * (narrow_q ? fragment_items(g) : 1),
       .output_registers = output_registers(t),
       .merging_waves = t->key_waves,
       .splits = t->splits,
-      .start_cycles =
-          narrow_q ? NARROW_LOAD_CYCLES * q_fragments(t) * fragment_items(&t->kernel.geometry) : 0,
-      .bytes = heads * (double)(s->group * matrix_bytes(&s->q) + matrix_bytes(&s->k) +
-                                matrix_bytes(&s->v)) +
-               outputs * dtype_bytes(s->v.type),
-      .partial_bytes = t->splits > 1 ? outputs * t->splits * sizeof(float) : 0,
   };
-  work.mean_steps = fmin((s->keys_per_row + more_keys) / keys_per_step + 0.5, work.longest_steps);
+  count_steps(t, &work);
+  count_bytes(t, job_chiplets(job), &work);
   /* Each of f's loads takes a run from every row of a block, and so as many lines. */
-  const Geometry *g = &t->kernel.geometry;
   const int32_t loads = s->item_loads * ceil_div(lane_scores(t), g->matrix->run);
-  work.line_bytes = (double)loads * g->waves * min_i32(g->matrix->size, t->rows) * LINE_BYTES;
+  work.step.lines = s->item_loads * rows * ceil(2.0 * t->k.tile[OUTER] / LINE_BYTES);
+  work.step.request_cycles = (double)loads * g->waves * min_i32(g->matrix->size, t->rows);
   add_feed_work(&t->k, &work);
   add_feed_work(&t->v, &work);
   return work;

@@ -7,6 +7,6 @@
 /* The most that are live at once. */
 int32_t peak_registers(const Tiling *t);
 
-Workload tiling_workload(const Tiling *t);
+Workload tiling_workload(const Job *job, const Tiling *t);
 
 #endif

@@ -1,6 +1,7 @@
 #include "kernels/backward/pass.h"
 
 #include "kernels/dropout.h"
+#include "kernels/estimate.h"
 #include "kernels/mask.h"
 #include "kernels/scores.h"
 #include "tile/columns.h"
@@ -151,8 +152,11 @@ static Workload pass_workload(const Pass *p) {
                    .output_registers = gradient_registers(p),
                    .merging_waves = 1,
                    .splits = 1,
-                   .bytes = (double)grid->heads * (double)(2 * side_bytes(p, grid->side) +
-                                                           side_bytes(p, streamed_side(p)))};
+                   .input_bytes = (double)grid->heads * (double)side_bytes(p, streamed_side(p)),
+                   .output_bytes = (double)grid->heads * (double)side_bytes(p, grid->side)};
+  work.chiplet_bytes = work.input_bytes;
+  work.start = work.end = tile_traffic(g, min_i32(grid->tile_rows, grid->rows),
+                                       a->dim_qk + a->dim_v, dtype_bytes(p->problem->type), true);
   work.mean_steps =
       fmin(((seen.mean * length / a->seq_k + more) / tokens + 0.5) * streamed_members(p),
            work.longest_steps);

@@ -1,0 +1,248 @@
+#include "kernels/estimate.h"
+
+#include "tile/float8.h"
+
+#include <math.h>
+
+void add_feed_work(const FeedSpec *feed, Workload *work) {
+  const Geometry *g = &work->kernel->geometry;
+  const FeedShape shape = feed_shape(g, feed);
+  const Matrix *matrix = &feed->matrix;
+  const int32_t fragments = feed_fragments(g, feed), lanes = workgroup_threads(g);
+  const bool widens = !feed->of_scales && dtype_bits(matrix->type) < dtype_bits(g->matrix->input);
+  if (feed->of_scales) {
+    work->reads +=
+        blocks_in(g, feed->wave_tile[OUTER]) * ceil_div(feed->wave_tile[DEPTH], lane_groups(g));
+  } else if (works_in_teams(g)) {
+    work->read_bytes += (double)lanes * fragments * fragment_bytes(g) / g->design->simds;
+  } else {
+    work->reads += fragments * fragment_reads(g, feed, &shape);
+    work->read_bytes += lanes * fragments * fragment_bytes(g) / (widens ? 2.0 : 1.0);
+  }
+  if (widens)
+    work->copy_cycles +=
+        fragments * widening_instructions(g, matrix->type) * g->design->issue.vector;
+  if (feed->borrowed)
+    return;
+  const Axis along = matrix->contiguous, across = other_axis(along);
+  const double row_bytes =
+      min_i32(feed->tile[along], matrix->extent[along]) * dtype_bits(matrix->type) / 8.0;
+  const int32_t rows = min_i32(feed->tile[across], matrix->extent[across]);
+  const int64_t pitch = row_pitch(matrix) * dtype_bits(matrix->type) / 8;
+  const double row_lines = (double)pitch == row_bytes ? row_bytes / LINE_BYTES
+                           : pitch % LINE_BYTES       ? (row_bytes - 1) / LINE_BYTES + 1
+                                                      : ceil(row_bytes / LINE_BYTES);
+  const Patch *patch = &shape.patch;
+  const int32_t load_bytes =
+      patch->turns ? patch->columns * dtype_bytes(matrix->type) : shape.lane_bytes;
+  const int32_t loads = patch->turns
+                            ? patch->turns * patch->rows
+                            : shape.copies * (shape.direct ? 1 : 32 / dtype_bits(matrix->type));
+  work->step.lines += rows * row_lines;
+  work->step.request_cycles += loads * lanes / (load_bytes > 4 ? 4.0 : 16.0);
+  if (!shape.direct &&
+      g->design->vendor ==
+          AMD) /* LLVM may hold each load's address, and each byte that it transposes */
+    work->doubtful_registers +=
+        patch->turns
+            ? loads + (patch->rows > 1 && dtype_bits(matrix->type) == 8 ? 3 * patch->columns : 0)
+            : shape.copies;
+  work->copy_cycles += shape.issue_cycles;
+  work->written_bytes += shape.buffer_bytes;
+  work->round_trips += shape.round_trips + (feed->buffers == 1 && !patch->turns);
+  work->steps_ahead = max_i32(work->steps_ahead, patch->turns ? 1 : max_i32(feed->buffers - 1, 1));
+}
+
+Traffic tile_traffic(const Geometry *g, int32_t rows, int32_t columns, int32_t item_bytes,
+                     bool by_lines) {
+  const double bytes = (double)rows * columns * item_bytes;
+  const double piece =
+      by_lines ? LINE_BYTES : fmin(g->matrix->run * lane_groups(g), columns) * item_bytes;
+  return (Traffic){bytes / piece, bytes / (by_lines ? 64 : 4 * g->matrix->run * item_bytes)};
+}
+
+/* Cycles, and factors on what a workload counts, fitted to the timing model by least squares. */
+typedef struct {
+  double vector, shuttle, rescale, copy, read, own_vector, lds_wait, step; /* in a wave's step */
+  double contention, staggered_step, staggered_load;
+  double large_reads, small_reads, writes; /* LDS, by the matrix instruction's size */
+  double trip, cold_trip, round_trip, ahead, link, request;
+  double start, start_load, output_register, stores, merge, merge_register;
+  double exposed_ends, last_step, straggler;
+  double combine, combine_split;
+} Fit;
+
+/* For CDNA 4, for the earlier CDNAs and for RDNA; and for NVIDIA's, to times measured on an H200.
+ */
+static const Fit fits[] = {
+    {0.82, 4,   1,   0.81, 0.32, 1.1, 0.072, 84, 0.13, 270, 0.42, 0.34, 1.3,  1.4, 380, 390,
+     0.34, 1.1, 0.6, 1,    2200, 72,  2.8,   3,  640,  26,  0.95, 0.71, 0.86, 620, 36},
+    {1.7,  32,  2.5,  0.87, 3.3,  0.73, 0.43, 150,  0.24, 1400, 0.88, 1.3,  2.1,  1.3, 230, 400,
+     0.27, 1.3, 0.73, 1.2,  1800, 98,   17,   0.99, 750,  37,   0.85, 0.85, 0.35, 940, 12},
+    {1.1,  4,   0.78, 0.9,  6.7,  0.45, 0.099, 180,  0.018, 400, 1.5,  1,    0.98, 1.4, 150, 50,
+     0.58, 4.4, 0.1,  0.36, 3400, 9.7,  5.4,   0.72, 580,   10,  0.68, 0.17, 0.21, 490, 92},
+    {0.95, 4,    0.67, 2,    9.1, 1.1, 0.23, 83,  0.02, 400, 1.5,  1, 0.98, 1.1, 430, 830,
+     1.1,  0.86, 0.23, 0.96, 450, 67,  10,   1.2, 1300, 6.4, 0.48, 1, 0.83, 400, 19},
+};
+static const Fit *fit_for(const Design *design) {
+  return &fits[design->vendor == NVIDIA     ? 3
+               : design->copies_to_lds      ? 0
+               : design->generation == GFX9 ? 1
+                                            : 2];
+}
+
+enum {
+  UNIT_SIMDS = 4,
+  SIMD_WAVES = 8,
+  SPARE_REGISTERS = 4,
+  LINES_IN_FLIGHT = 256,
+  UNIT_LINK_BYTES = 64,     /* a cycle, into a compute unit */
+  L2_LINK_BYTES = 2048,     /* out of a chiplet's L2 */
+  CHIPLET_LINK_BYTES = 1024 /* into it */
+};
+
+/* A unit has four SIMDs, so on RDNA it is a pair of compute units. */
+typedef struct {
+  const Fit *fit;
+  const Workload *work;
+  double halves, units, chiplets, memory_bytes_per_cycle;
+} Machine;
+
+static double fourth_power(double x) { return x * x * x * x; }
+
+/* Of two things that overlap, though never quite wholly. */
+static double overlapped(double x, double y) {
+  return sqrt(sqrt(fourth_power(x) + fourth_power(y)));
+}
+
+/* The SIMDs' and LDS's part of a step. `wait` is what each wave waits for memory. */
+static double computing_cycles(const Machine *m, double residents, double wait) {
+  const Workload *w = m->work;
+  const Fit *fit = m->fit;
+  const Geometry *g = &w->kernel->geometry;
+  const double rescaling =
+      w->vector_cycles > 0
+          ? w->output_registers * (fit->rescale + fit->shuttle * g->design->accumulators_apart)
+          : 0;
+  const double vector = fit->vector * w->vector_cycles + rescaling + fit->copy * w->copy_cycles +
+                        w->matrix_cycles / g->matrix->cycles * matrix_hold(g);
+  const double issue = fit->read * w->reads * g->design->issue.vector;
+  const double lds = ((g->matrix->size > 16 ? fit->large_reads : fit->small_reads) * w->read_bytes +
+                      fit->writes * w->written_bytes) /
+                     g->design->lds_bytes_per_cycle / m->halves;
+  /* Waves that are not kept a phase apart get in each other's way. */
+  const double contention = w->staggered ? 0 : fit->contention * fmin(w->matrix_cycles, vector);
+  const double simd =
+      ceil(residents * g->waves / UNIT_SIMDS) * (overlapped(w->matrix_cycles, vector) + contention);
+  if (w->staggered)
+    return overlapped(overlapped(simd, residents * lds),
+                      fit->staggered_load * (issue + w->copy_cycles) +
+                          fmax(w->matrix_cycles, vector) + fit->staggered_step + wait);
+  const double alone = overlapped(w->matrix_cycles, fit->own_vector * vector + issue) +
+                       fit->lds_wait * lds + fit->step + wait;
+  return overlapped(overlapped(simd, residents * lds), alone);
+}
+
+typedef struct {
+  double ends, step, last_step;
+} Round;
+
+/* So many workgroups run at once, and the busiest unit sets the pace. */
+static Round round_of(const Machine *m, double workgroups) {
+  const Workload *w = m->work;
+  const Fit *fit = m->fit;
+  const Geometry *g = &w->kernel->geometry;
+  const double residents = ceil(workgroups / m->units), busy = fmin(workgroups, m->units);
+  const double simd_waves = ceil(residents * g->waves / UNIT_SIMDS);
+
+  /* For a line of each workgroup to cross each link. */
+  const double l2_line =
+      residents * LINE_BYTES *
+      fmax(1 / (UNIT_LINK_BYTES * m->halves), busy / m->chiplets / L2_LINK_BYTES);
+  const double chiplet_line = ceil(workgroups / m->chiplets) * LINE_BYTES / CHIPLET_LINK_BYTES;
+  const double memory_line = workgroups * LINE_BYTES / m->memory_bytes_per_cycle;
+
+  const double fetched = (double)w->workgroups * w->mean_steps * w->step.lines * LINE_BYTES;
+  const double l2_misses = fmin(w->chiplet_bytes / fetched, 1);
+  const double trip = fit->trip + fit->cold_trip * fmin(5 * l2_misses, 1);
+  const double line =
+      fmax(fmax(fit->link * l2_line, residents * trip / LINES_IN_FLIGHT / m->halves),
+           fmax(l2_misses * chiplet_line, fmin(w->input_bytes / fetched, 1) * memory_line));
+  const double fetch =
+      fmax(w->step.lines * line, fit->request * residents * w->step.request_cycles / m->halves);
+  const double wait =
+      w->round_trips ? fit->round_trip * w->round_trips * trip + fetch / residents : 0;
+  const double computing = computing_cycles(m, residents, wait);
+
+  const double stores = fmax(
+      fit->stores * fmax(w->end.lines * l2_line, residents * w->end.request_cycles / m->halves),
+      w->output_bytes / (double)w->workgroups / LINE_BYTES * memory_line);
+  const double merge = w->merging_waves > 1 ? fit->merge + fit->merge_register * w->merging_waves *
+                                                               w->output_registers
+                                            : 0;
+  return (Round){fit->start + fetch + w->start.lines * fmax(l2_line, memory_line) + merge + stores +
+                     simd_waves * (fit->start_load * w->start_loads +
+                                   fit->output_register * w->output_registers),
+                 overlapped(computing, overlapped(fetch, fit->ahead * trip / w->steps_ahead)),
+                 fit->last_step * computing};
+}
+
+/* A later round's ends hide in part behind its neighbours' steps. */
+static double round_cycles(const Machine *m, Round round, bool hides_ends) {
+  return (hides_ends ? m->fit->exposed_ends : 1) * round.ends +
+         (m->work->mean_steps - 1) * round.step + round.last_step;
+}
+
+/* The count of registers is cautious, and the larger RDNA chips have half as many again. */
+static int32_t likely_residents(const KernelSpec *kernel, int32_t halves) {
+  const Geometry *g = &kernel->geometry;
+  const double registers = kernel->registers * (halves > 1 ? 0.62 : 0.93);
+  const int32_t waves = min_i32((int32_t)(g->design->simd_registers / registers),
+                                (g->design->wave_size == 32 ? 2 : 1) * SIMD_WAVES);
+  return max_i32(
+      1, min_i32(halves * g->design->lds_bytes / kernel->lds_bytes, waves * UNIT_SIMDS / g->waves));
+}
+
+static double grid_cycles(const Machine *m) {
+  const Workload *w = m->work;
+  const int32_t residents = likely_residents(w->kernel, (int32_t)m->halves);
+  const double workgroups = (double)w->workgroups, at_once = fmin(workgroups, residents * m->units);
+  const Round full = round_of(m, at_once);
+  const double first = round_cycles(m, full, false), later = round_cycles(m, full, residents > 1);
+  if (w->longest_steps > 1.3 * w->mean_steps) /* short workgroups fill the gaps between long ones */
+    return fmax(first + (workgroups / at_once - 1) * later,
+                first + m->fit->straggler * (w->longest_steps - w->mean_steps) *
+                            round_of(m, ceil(at_once / 2)).step);
+  const double rounds = floor(workgroups / at_once), left = workgroups - rounds * at_once;
+  return first + (rounds - 1) * later +
+         (left > 0 ? round_cycles(m, round_of(m, left), residents > 1) : 0);
+}
+
+/* It takes 6 or 7 microseconds. */
+static double launch_cycles(const Chip *chip) {
+  return chip->design->vendor == NVIDIA     ? 6000
+         : chip->design->copies_to_lds      ? 11500
+         : chip->design->generation != GFX9 ? 15000
+         : chip->chiplets > 1               ? 6500
+                                            : 9300;
+}
+
+void add_workload(const Job *job, const Workload *work, Resources *resources) {
+  const Chip *chip = job->chip;
+  const int32_t halves = UNIT_SIMDS / chip->design->simds;
+  const Machine machine = {fit_for(chip->design),
+                           work,
+                           halves,
+                           ceil_div(job_compute_units(job), halves),
+                           job_chiplets(job),
+                           chip->memory_bytes_per_cycle};
+  const double running = grid_cycles(&machine);
+  resources->cycles += launch_cycles(chip) + running;
+  /* Each further split must be worth a little more than it seems, for its workspace. */
+  if (work->splits > 1)
+    resources->cycles += launch_cycles(chip) + machine.fit->combine +
+                         work->output_bytes / chip->memory_bytes_per_cycle +
+                         (machine.fit->combine_split + running / 1000) * work->splits;
+  resources->may_spill |= work->kernel->registers + work->doubtful_registers + SPARE_REGISTERS >
+                          register_budget(work->kernel);
+}

@@ -1,0 +1,47 @@
+/* A closed-form guess at a kernel's cycles, which is good for ranking configs. */
+#ifndef WAVEFUSE_KERNELS_ESTIMATE_H
+#define WAVEFUSE_KERNELS_ESTIMATE_H
+
+#include "kernels/budget.h"
+
+/* What a workgroup moves to or from global memory. */
+typedef struct {
+  double lines;          /* of the caches */
+  double request_cycles; /* for which its instructions hold the address unit */
+} Traffic;
+
+/* A kernel that is a loop over tiles. */
+typedef struct {
+  const KernelSpec *kernel;
+  int64_t workgroups;
+  double mean_steps, longest_steps;
+  int32_t doubtful_registers; /* that it may take beyond the kernel's count */
+
+  /* One wave's, in one step. */
+  double matrix_cycles, vector_cycles, copy_cycles, reads;
+  int32_t round_trips; /* to memory, that it waits for */
+  int32_t steps_ahead; /* that its loads run */
+  bool staggered;
+
+  /* The workgroup's, in one step. */
+  double read_bytes, written_bytes; /* in LDS */
+  Traffic step;
+
+  /* Before the loop and after it. */
+  Traffic start, end;
+  int32_t start_loads, output_registers, merging_waves, splits;
+
+  /* The whole grid's. A byte that several chiplets read counts for each in `chiplet_bytes`. */
+  double input_bytes, chiplet_bytes, output_bytes;
+} Workload;
+
+/* Adds what copying and reading one tile of the feed costs. */
+void add_feed_work(const FeedSpec *feed, Workload *work);
+
+/* Of a tile that moves between registers and memory, directly or by whole lines through LDS. */
+Traffic tile_traffic(const Geometry *g, int32_t rows, int32_t columns, int32_t item_bytes,
+                     bool by_lines);
+
+void add_workload(const Job *job, const Workload *work, Resources *resources);
+
+#endif
