@@ -30,6 +30,8 @@ static const Field fields[] = {
     {"in", FIELD_TEXTS, AT(run.inputs), NULL, "NAME=FILE.npy; other inputs are generated"},
     {"out", FIELD_TEXTS, AT(run.outputs), NULL, "NAME=FILE.npy, written as float32 or int32"},
     {"device", FIELD_CHOICE, AT(run.device), "auto", "where to run", .choices = device_names},
+    {"shuffle", FIELD_INTEGER, AT(run.shuffle), NULL,
+     "with --device emulator: run workgroups in the order that this seed gives", .minimum = 1},
     {"profile", FIELD_BOOL, AT(profile), NULL, "print modelled cycles, and where they go"},
     {"loop-stats", FIELD_BOOL, AT(loop_stats), NULL, "print static figures of the steady loop"},
     {"json", FIELD_BOOL, AT(json), NULL, "print either of those as JSON"},
@@ -47,6 +49,8 @@ static WfStatus choose_study(Context *cx) {
     return fail(cx, WF_INVALID, "--json needs --profile or --loop-stats");
   if ((options.run.profile.sample_limit || options.compute_units) && !times)
     return fail(cx, WF_INVALID, "--sample and --num_cu need --profile or --trace");
+  if (options.run.shuffle && options.run.device != DEVICE_EMULATOR)
+    return fail(cx, WF_INVALID, "--shuffle needs --device emulator");
   options.run.study = times ? STUDY_TIMING : options.loop_stats ? STUDY_CODE : STUDY_NOTHING;
   options.run.profile.with_spans = options.trace != NULL;
   return WF_OK;

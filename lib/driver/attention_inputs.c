@@ -20,12 +20,9 @@ static void fill_offsets(const char *lengths, int32_t longest, int32_t entries, 
 
 /* The pool's pages in a shuffled order. A small pool's are shared. */
 static void fill_page_table(int32_t pages, int64_t count, int32_t *data) {
-  uint64_t state = 1;
-  for (int64_t i = 0; i < count; i++) {
-    const uint64_t other = next_random(&state) % (uint64_t)(i + 1);
-    data[i] = data[other];
-    data[other] = (int32_t)(count < pages ? i * (pages / count) + pages / count - 1 : i % pages);
-  }
+  fill_shuffled(1, count, data);
+  for (int64_t i = 0; i < count; i++)
+    data[i] = (int32_t)(count < pages ? (data[i] + 1) * (pages / count) - 1 : data[i] % pages);
 }
 
 static void fill_descales(const Tensor *tensor, float *data) {

@@ -14,15 +14,17 @@ WfStatus read_program(Context *cx, const char *code_object_path, const char *lau
   return WF_OK;
 }
 
-static WfStatus open_for(Context *cx, const Program *program, DeviceKind kind, Runtime *runtime) {
+static WfStatus open_for(Context *cx, const Program *program, DeviceKind kind, int32_t shuffle,
+                         Runtime *runtime) {
   const DeviceOptions options = {program->plan.arch, program->plan.relaxed_hazards,
-                                 program->compute_units};
+                                 program->compute_units, .shuffle = shuffle};
   return open_runtime(cx, kind, &options, runtime);
 }
 
-static WfStatus run_whole(Context *cx, const Program *program, DeviceKind kind, RunResult *result) {
+static WfStatus run_whole(Context *cx, const Program *program, const RunOptions *options,
+                          RunResult *result) {
   Runtime runtime;
-  TRY(open_for(cx, program, kind, &runtime));
+  TRY(open_for(cx, program, options->device, options->shuffle, &runtime));
   const Backend *backend = runtime.backend;
   const WfStatus status =
       run_plan(cx, &runtime, program->code_object, &program->plan, &result->buffers);
@@ -36,7 +38,7 @@ static WfStatus run_whole(Context *cx, const Program *program, DeviceKind kind, 
 static WfStatus study(Context *cx, const Program *program, const RunOptions *options,
                       const Contents *contents, RunResult *result) {
   Runtime runtime;
-  TRY(open_for(cx, program, DEVICE_EMULATOR, &runtime));
+  TRY(open_for(cx, program, DEVICE_EMULATOR, 0, &runtime));
   const WfStatus status =
       options->study == STUDY_CODE
           ? describe_plan(cx, &runtime, program->code_object, &program->plan, &result->profile)
@@ -63,7 +65,7 @@ WfStatus run_program(Context *cx, const Program *given, const RunOptions *option
   if (options->study == STUDY_NOTHING || options->outputs.count || wants_tensors(harness) ||
       wants_gpu) {
     TRY(prepare_buffers(cx, program, &paths, &result->buffers));
-    TRY(run_whole(cx, program, options->device, result));
+    TRY(run_whole(cx, program, options, result));
     TRY(save_outputs(cx, tensors, &paths, &result->buffers));
   }
   Contents contents[MAX_TENSORS] = {0};

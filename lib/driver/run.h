@@ -21,6 +21,7 @@ typedef struct {
   Texts inputs, outputs; /* NAME=FILE.npy */
   Study study;
   ProfileOptions profile;
+  int32_t shuffle;
 } RunOptions;
 
 typedef struct {

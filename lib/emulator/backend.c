@@ -15,7 +15,7 @@ struct LoadedCode {
 struct Device {
   const Isa *isa;
   bool relaxed_hazards;
-  int32_t compute_units;
+  int32_t compute_units, shuffle;
   pthread_mutex_t lock; /* one thing happens at a time, so every stream is in order */
   Memory memory;
   LoadedCode *code;
@@ -30,8 +30,8 @@ static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **
   *device = malloc(sizeof(Device));
   if (!*device)
     return fail(cx, WF_SYSTEM, "no memory for the emulator");
-  **device =
-      (Device){isa, options->relaxed_hazards, options->compute_units, PTHREAD_MUTEX_INITIALIZER};
+  **device = (Device){isa, options->relaxed_hazards, options->compute_units, options->shuffle,
+                      PTHREAD_MUTEX_INITIALIZER};
   return WF_OK;
 }
 
@@ -132,7 +132,7 @@ static WfStatus enqueue(Context *cx, Device *device, LoadedCode *code, const Lau
   Dispatch dispatch;
   pthread_mutex_lock(&device->lock);
   const WfStatus status = prepare(cx, device, code, launch, kernarg, &dispatch);
-  return unlock(device, status == WF_OK ? run_dispatch(cx, &dispatch) : status);
+  return unlock(device, status == WF_OK ? run_dispatch(cx, &dispatch, device->shuffle) : status);
 }
 
 /* A launch has ended by the time it returns. */

@@ -3,6 +3,7 @@
 #include "emulator/hazards/hazards.h"
 #include "emulator/workgroup.h"
 #include "support/integers.h"
+#include "support/random.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -120,6 +121,7 @@ WfStatus prepare_dispatch(Context *cx, const CodeObject *object, const Memory *m
  * always among those that ran, however the threads are scheduled. */
 typedef struct {
   const Dispatch *dispatch;
+  const int32_t *order; /* null unless they are shuffled */
   _Atomic int64_t next;
   atomic_bool stopped;
 } Queue;
@@ -138,7 +140,7 @@ static void *work(void *argument) {
     const int64_t index = queue->next++;
     if (index >= queue->dispatch->workgroup_count)
       break;
-    if (run_workgroup(worker->group, index, NULL) != WF_OK)
+    if (run_workgroup(worker->group, queue->order ? queue->order[index] : index, NULL) != WF_OK)
       queue->stopped = true;
   }
   return NULL;
@@ -150,8 +152,9 @@ static int32_t count_workers(const Dispatch *dispatch) {
   return (int32_t)min_i64(min_i32(core_count, MAX_WORKERS), dispatch->workgroup_count);
 }
 
-static WfStatus run_workers(Context *cx, const Dispatch *dispatch, Worker *workers, int32_t count) {
-  Queue queue = {.dispatch = dispatch};
+static WfStatus run_workers(Context *cx, const Dispatch *dispatch, const int32_t *order,
+                            Worker *workers, int32_t count) {
+  Queue queue = {dispatch, order};
   Hazards *hazards[MAX_WORKERS];
   for (int32_t i = 0; i < count; i++) {
     Worker *worker = &workers[i];
@@ -181,12 +184,15 @@ static WfStatus run_workers(Context *cx, const Dispatch *dispatch, Worker *worke
   return finish_hazard_checks(cx, dispatch, hazards, count);
 }
 
-WfStatus run_dispatch(Context *cx, const Dispatch *dispatch) {
+WfStatus run_dispatch(Context *cx, const Dispatch *dispatch, int32_t seed) {
   const int32_t count = count_workers(dispatch);
   Worker *workers = allocate(cx, count, sizeof(Worker));
-  if (!workers)
+  int32_t *order = seed ? allocate(cx, dispatch->workgroup_count, sizeof *order) : NULL;
+  if (!workers || (seed && !order))
     return cx->status;
-  const WfStatus status = run_workers(cx, dispatch, workers, count);
+  if (order)
+    fill_shuffled(seed, dispatch->workgroup_count, order);
+  const WfStatus status = run_workers(cx, dispatch, order, workers, count);
   for (int32_t i = 0; i < count; i++)
     release_context(&workers[i].cx);
   return status;

@@ -32,8 +32,8 @@ WfStatus prepare_dispatch(Context *cx, const CodeObject *object, const Memory *m
 /* How many of its waves the registers of one SIMD hold. */
 int32_t waves_by_registers(const Dispatch *dispatch);
 
-/* Runs every workgroup, on all cores, with hazard checks. */
-WfStatus run_dispatch(Context *cx, const Dispatch *dispatch);
+/* Runs every workgroup, on all cores, with hazard checks. A seed that is not 0 shuffles them. */
+WfStatus run_dispatch(Context *cx, const Dispatch *dispatch, int32_t seed);
 
 /* The memory that one instruction touched, `access_bytes` at each address. */
 typedef struct {

@@ -30,18 +30,18 @@ Value log_sum_exp(Kernel *k, const Scale *scale, Value peak, Value total);
 
 typedef struct {
   Scale scale;
-  int32_t early; /* how many of the exponents `begin_softmax` raises */
-  int32_t lift;  /* the exponent of the peak's weight, until `gather_softmax` */
-  Value room;    /* HEADROOM, as a difference of scores */
-  Rows peak;     /* -inf until the row sees a key */
-  Rows total;    /* of the lane's own items */
-  Tile sums;     /* if it has rows, it takes the place of `total` until `gather_softmax` */
+  int32_t early;   /* how many of the exponents `begin_softmax` raises */
+  int32_t lift;    /* the exponent of the peak's weight, until `gather_softmax` */
+  Value room;      /* HEADROOM, as a difference of scores */
+  Rows peak;       /* -inf until the row sees a key */
+  Rows total;      /* of the lane's own items */
+  Tile sums;       /* if it has rows, it takes the place of `total` until `gather_softmax` */
   Operand weights; /* the last tile's, which are yet to be added to the sums */
-  Rows offset;   /* the fma's addend */
-  Rows limit;    /* a score above it takes the rare branch */
-  Items x;       /* exponents, the early ones already raised */
-  Rows top;      /* of the lane's items in the newest tile */
-  Value passed;  /* lanes where it is above the limit */
+  Rows offset;     /* the fma's addend */
+  Rows limit;      /* a score above it takes the rare branch */
+  Items x;         /* exponents, the early ones already raised */
+  Rows top;        /* of the lane's items in the newest tile */
+  Value passed;    /* lanes where it is above the limit */
 } Softmax;
 
 /* For each tile, `scores` of them in each lane. */

@@ -22,6 +22,7 @@ typedef struct {
   bool relaxed_hazards;
   int32_t compute_units; /* for the timing model; 0 is the full chip */
   bool on_current_gpu;   /* the caller has chosen one; then `chip` may be null */
+  int32_t shuffle;       /* if not 0, the seed of the order in which the emulator runs workgroups */
 } DeviceOptions;
 
 /* Makes any part of a tensor on demand. With no `fill` the tensor is zero. */

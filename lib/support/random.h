@@ -13,4 +13,13 @@ static inline uint64_t next_random(uint64_t *state) {
   return x ^ x >> 31;
 }
 
+/* The numbers below `count`, in a random order. */
+static inline void fill_shuffled(uint64_t seed, int64_t count, int32_t *numbers) {
+  for (int64_t i = 0; i < count; i++) {
+    const uint64_t other = next_random(&seed) % (uint64_t)(i + 1);
+    numbers[i] = numbers[other];
+    numbers[other] = (int32_t)i;
+  }
+}
+
 #endif

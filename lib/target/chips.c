@@ -115,8 +115,13 @@ static const MatrixInstruction hopper_matrix[] = {
 
 static const Design cdna1 = {cdna1_matrix, CDNA(256), SMALL_LDS, .issue = {8, 4, 16},
                              .accumulators_apart = true};
-static const Design cdna2 = {cdna2_matrix, CDNA(512), SMALL_LDS, .issue = {4, 4, 16}, .flushes_denormals = true};
-static const Design cdna3 = {cdna3_matrix, CDNA(512), SMALL_LDS, .issue = {4, 4, 16}, .flushes_denormals = true,
+static const Design cdna2 = {cdna2_matrix, CDNA(512), SMALL_LDS, .issue = {4, 4, 16},
+                             .flushes_denormals = true};
+static const Design cdna3 = {cdna3_matrix,
+                             CDNA(512),
+                             SMALL_LDS,
+                             .issue = {4, 4, 16},
+                             .flushes_denormals = true,
                              .preloads_arguments = true};
 
 static const Design cdna4 = {

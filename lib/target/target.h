@@ -63,11 +63,11 @@ typedef struct {
   bool has_maximum; /* that passes NaN on */
   bool converts_bf16;
   bool flushes_denormals; /* of 16 bits, in its matrix instructions */
-  bool widens_float8;  /* to 16 bits, in one instruction */
-  bool staggers_waves; /* two that share a SIMD do best a phase apart */
-  bool reads_blocks;   /* one instruction deals 8x8 blocks of 16 bits from LDS to the lanes */
-  bool swizzles_lds;   /* a copy's lanes each name a place in LDS, aligned to its size */
-  bool refuses_float8; /* even in a cache, which other chips widen */
+  bool widens_float8;     /* to 16 bits, in one instruction */
+  bool staggers_waves;    /* two that share a SIMD do best a phase apart */
+  bool reads_blocks;      /* one instruction deals 8x8 blocks of 16 bits from LDS to the lanes */
+  bool swizzles_lds;      /* a copy's lanes each name a place in LDS, aligned to its size */
+  bool refuses_float8;    /* even in a cache, which other chips widen */
   Vendor vendor;
   const char *const *only_ops; /* ends with null; null if the chip takes every op */
 } Design;

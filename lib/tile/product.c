@@ -164,7 +164,8 @@ static void add_uncounted_wait(Kernel *k) {
   if (k->geometry.matrix->call != CALL_UNSCALED_FP8)
     return;
   fence(k);
-  emit_with(k->b, "llvm.inline_asm", NO_TYPE, NO_VALUES, "{has_side_effects, asm_string = \"s_nop 0\", constraints = \"\"}");
+  emit_with(k->b, "llvm.inline_asm", NO_TYPE, NO_VALUES,
+            "{has_side_effects, asm_string = \"s_nop 0\", constraints = \"\"}");
   fence(k);
 }
 

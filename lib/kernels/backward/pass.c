@@ -180,7 +180,8 @@ static void store_gradient(Kernel *k, const Share *share, State *s, int32_t oper
   const FeedSpec *summed = &p->feeds[SUMMED + operand];
   Tile *gradient = &s->gradients[operand];
   await_products(k, gradient);
-  const Value factor = operand == OF_SCORES ? real_argument(k) : real(b, 1 / (1 - p->problem->attention.dropout));
+  const Value factor =
+      operand == OF_SCORES ? real_argument(k) : real(b, 1 / (1 - p->problem->attention.dropout));
   scale_tile(k, gradient, mul(b, factor, 1 / p->lifts[operand]));
   RowView view = held_rows(k, p, share, operand, gradient_name(p, operand).text);
   view.tile_length = summed->tile[OUTER];

@@ -33,7 +33,7 @@ typedef struct {
   FeedSpec feeds[MOST_FEEDS];
   int32_t lds_offsets[MOST_FEEDS], terms_lds_offset;
   int32_t lane_rows, lane_blocks; /* of a tile of scores */
-  double lifts[OPERANDS]; /* on dS and on P, until their products are summed */
+  double lifts[OPERANDS];         /* on dS and on P, until their products are summed */
   bool halves_operands, stores_by_lines;
 } Pass;
 
