@@ -1,0 +1,17 @@
+/* A .debug file, as the tuner resumes from it and as the quick table groups it. */
+#include "fuzz.h"
+
+#include "driver/tune/debug_file.h"
+
+static WfStatus use_record(Context *cx, const Visitor *visitor, const Sheet *sheet,
+                           const Record *record) {
+  (void)cx, (void)visitor, (void)sheet;
+  device_problem_identity(&record->problem);
+  return WF_OK;
+}
+
+WfStatus consume(Context *cx, Bytes input) {
+  Sheet sheet;
+  TRY(open_sheet(cx, as_file(input).text, &sheet));
+  return read_debug_rows(cx, &sheet, input.size % 2, &(Visitor){use_record, NULL, &(LongText){0}});
+}
