@@ -11,7 +11,8 @@ static WfStatus use_record(Context *cx, const Visitor *visitor, const Sheet *she
 }
 
 WfStatus consume(Context *cx, Bytes input) {
+  const Line path = as_file(input);
   Sheet sheet;
-  TRY(open_sheet(cx, as_file(input).text, &sheet));
+  TRY(open_sheet(cx, path.text, &sheet));
   return read_debug_rows(cx, &sheet, input.size % 2, &(Visitor){use_record, NULL, &(LongText){0}});
 }
