@@ -63,7 +63,8 @@ if(WAVEFUSE_RUNTIME_ONLY)
   set(CPACK_DEBIAN_PACKAGE_CONFLICTS wavefuse)
 else()
   set(CPACK_PACKAGE_DESCRIPTION "The tools, the C libraries, the mlir-opt plugin and the emulator.")
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS lld-${LLVM_VERSION_MAJOR}) # run, not linked
+  # lld is run, not linked, and dpkg-shlibdeps does not always trace libLLVM to its package.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm${LLVM_VERSION_MAJOR}, lld-${LLVM_VERSION_MAJOR}")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS mlir-${LLVM_VERSION_MAJOR}-tools)
   set(CPACK_DEBIAN_PACKAGE_PROVIDES wavefuse-runtime)
 endif()
