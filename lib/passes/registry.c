@@ -1,4 +1,5 @@
 /* The unit passes as MLIR passes, and the pipeline that chains them. */
+#include "passes/fuse/fuse.h"
 #include "passes/passes.h"
 #include "passes/shim.h"
 
@@ -117,6 +118,7 @@ static bool build_pipeline(MlirOpPassManager manager, MlirStringRef options,
 }
 
 static void register_all(void) {
+  register_pass(&fuse_pass);
   for (int32_t i = 0; i < COUNT_OF(passes); i++)
     register_pass(&passes[i]);
   register_pipeline("wavefuse-pipeline",

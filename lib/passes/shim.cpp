@@ -15,13 +15,17 @@ struct Empty {};
 
 namespace {
 
+// Its name alone turns it on.
+bool is_switch(const PassOption &option) { return StringRef(option.initial) == "false"; }
+
 class PassInC final : public Pass {
 public:
   explicit PassInC(const ::PassInfo *row)
       : Pass(TypeID::getFromOpaquePointer(row), StringRef("builtin.module")), info(row) {
     for (const PassOption *option = info->options; option->name; ++option)
       options.emplace_back(*this, option->name, llvm::cl::desc(option->help),
-                           llvm::cl::init(option->initial));
+                           llvm::cl::init(option->initial),
+                           is_switch(*option) ? llvm::cl::ValueOptional : llvm::cl::ValueRequired);
   }
 
   StringRef getName() const override { return info->name; }
@@ -40,7 +44,8 @@ public:
   void runOnOperation() override {
     SmallVector<const char *> values;
     for (const auto &option : options)
-      values.push_back(option.c_str());
+      values.push_back(option.empty() && is_switch(info->options[values.size()]) ? "true"
+                                                                                 : option.c_str());
     if (!info->run(wrap(getOperation()), values.data()))
       signalPassFailure();
   }
