@@ -92,7 +92,7 @@ Value scale_add(Builder *b, Value x, int64_t factor, Value y) {
 }
 
 Value split_index(Builder *b, Value *flat, int64_t extent) {
-  const Value index = extent == 1 ? int32(b, 0) : modulo(b, *flat, extent);
+  const Value index = extent == 1 ? constant(b, type_of(*flat), 0) : modulo(b, *flat, extent);
   *flat = quotient(b, *flat, extent);
   return index;
 }
