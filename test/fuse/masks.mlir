@@ -1,5 +1,8 @@
 // Which masks become which fields, and which stay a bias. There are 4 rows and 9 keys.
 // RUN: %fuse %s --verify-diagnostics | FileCheck %s
+// RUN: %mlir-opt %s -p 'builtin.module(inline,symbol-dce,convert-elementwise-to-linalg,linalg-generalize-named-ops,linalg-fuse-elementwise-ops,wavefuse-fuse)' | FileCheck %s
+// RUN: mlir-opt %s --symbol-privatize=exclude=keeps_all | %fuse | wavefuse-gen - --arch gfx950 --emit-tuning-key > %t.key
+// RUN: mlir-opt %s --symbol-privatize=exclude=one_position | %fuse | wavefuse-gen - --arch gfx950 --emit-tuning-key | diff - %t.key
 // RUN: %compare %s finite_empty_row finite_empty_row_in_f16 moving_window
 
 !q = tensor<2x4x8xf16>
@@ -420,6 +423,40 @@ func.func @constant_flags(%q: !q, %kv: !kv) -> !q {
   %empty = tensor.empty() : !keep
   %keep = linalg.broadcast ins(%flags : tensor<4x9xi1>) outs(%empty : !keep) dimensions = [0]
   %fill = arith.constant -65504.0 : f32
+  %out = call @attend(%q, %kv, %keep, %fill) : (!q, !kv, !keep, f32) -> !q
+  return %out : !q
+}
+
+// CHECK-LABEL: @unsigned_window(
+// CHECK: ) {sliding_window_size = 3 : i32, transK = true, "with-current-seq-len" = true}
+func.func @unsigned_window(%q: !q, %kv: !kv, %at: tensor<i32>) -> !q {
+  %drawn = tensor.extract %at[] : tensor<i32>
+  %position = arith.index_cast %drawn : i32 to index
+  %keep = tensor.generate {
+  ^bb0(%b: index, %i: index, %j: index):
+    %zero = arith.constant 0 : index
+    %back = affine.apply affine_map<()[p] -> (p - 3)>()[%position]
+    %first = arith.maxsi %back, %zero : index
+    %recent = arith.cmpi uge, %j, %first : index
+    %valid = arith.cmpi sle, %j, %position : index
+    %flag = arith.andi %recent, %valid : i1
+    tensor.yield %flag : i1
+  } : !keep
+  %fill = arith.constant 0xFF800000 : f32
+  %out = call @attend(%q, %kv, %keep, %fill) : (!q, !kv, !keep, f32) -> !q
+  return %out : !q
+}
+
+// A position that the entries share leaves the tuning key as it was.
+// CHECK-LABEL: @one_position(
+// CHECK: ) {transK = true, "with-current-seq-len" = true}
+func.func @one_position(%q: !q, %kv: !kv, %shared: tensor<i32>) -> !q {
+  %position = tensor.extract %shared[] : tensor<i32>
+  %at = tensor.splat %position : !positions
+  %slope = arith.constant 0 : i32
+  %from = arith.constant -99 : i32
+  %keep = call @moving(%at, %slope, %from, %slope) : (!positions, i32, i32, i32) -> !keep
+  %fill = arith.constant 0xFF800000 : f32
   %out = call @attend(%q, %kv, %keep, %fill) : (!q, !kv, !keep, f32) -> !q
   return %out : !q
 }

@@ -93,11 +93,13 @@ static WfStatus bind_score(Pair *p, Expr *score, Order heads, Order rows) {
 }
 
 /* Of the left operand's own atoms, some are rows and the rest are a group of heads. The rows are a
- * loop that only one operand has: the one that a mask follows, or else the longest. */
+ * loop that V does not have: the one that a mask follows, or else the longest. */
 static Order find_rows(const Pair *p, Atoms masked, Atoms of_heads) {
-  Loops shared = ~0U;
-  for (int32_t i = 0; i < 2; i++)
-    shared &= operand_loops(&p->second, i);
+  Loops of_values = 0, shared = 0;
+  for (int32_t loop = 0; loop < p->second.loops; loop++)
+    of_values |= only(p->loops[loop], order_atoms(p->values)).count ? 1U << loop : 0;
+  for (int32_t i = 0; i < p->second.inputs; i++)
+    shared |= operand_loops(&p->second, i) & of_values ? operand_loops(&p->second, i) : 0;
   Order rows = {0};
   for (int32_t loop = 0; loop < p->second.loops; loop++) {
     Order atoms = only(p->loops[loop], order_atoms(p->own) & ~of_heads);
@@ -135,7 +137,8 @@ static int32_t count_up_to(Order entries, Atoms atoms) {
   return entries.count;
 }
 
-/* The atoms that share a dimension with the group, in a tensor of the usual four. */
+/* The atoms that share a dimension with the group, in a tensor of the usual four, of which one is
+ * the batch. */
 static Atoms find_query_heads(const Pair *p, Order group) {
   const Graph *g = p->g;
   for (const Expr *e = g->exprs; e < g->exprs + g->count; e++) {
@@ -147,7 +150,8 @@ static Atoms find_query_heads(const Pair *p, Order group) {
         !split_address(&uncut, &shape, e->index, subscripts))
       continue;
     for (int32_t i = 0; i < shape.rank; i++)
-      if (index_atoms(&subscripts[i]) & order_atoms(group))
+      if (index_atoms(&subscripts[i]) & order_atoms(group) &&
+          only(p->entries, ~index_atoms(&subscripts[i])).count < 2)
         return index_atoms(&subscripts[i]);
   }
   return p->entries.count ? 1U << p->entries.items[p->entries.count - 1] : 0;
@@ -187,16 +191,15 @@ static int64_t copied_elements(const Pair *p, const Heads *h) {
   return copied;
 }
 
-/* As in rocMLIR's keys, heads that nothing tells apart from the batch count as batch. */
+/* As in rocMLIR's keys, heads that are not grouped count as batch. A position changes that only
+ * if it must, since it is to stay out of the key. */
 static WfStatus choose_heads(Pair *p, Atoms per_entry, const Expr *sink, Heads *h) {
   const int32_t least = count_up_to(p->entries, per_entry),
                 most = count_before(p->entries, sink ? sink->atoms : 0);
   if (least > most)
     return REFUSE(p->g, "the sinks and the cache position vary along the same dimension");
-  const int32_t usual = h->group.count ? count_before(p->entries, find_query_heads(p, h->group))
-                        : p->problem.attention.with_position || p->problem.attention.with_prefix
-                            ? least
-                            : most;
+  const int32_t usual =
+      h->group.count ? count_before(p->entries, find_query_heads(p, h->group)) : most;
   h->batch_atoms = max_i32(least, min_i32(usual, most));
   for (Heads other = {LAYOUT_BSHD, least, h->rows, h->group}; other.batch_atoms <= most;
        other.batch_atoms++)

@@ -56,7 +56,7 @@ Expr *intern(Graph *g, const Expr *wanted) {
 }
 
 static double rounded(Sort sort, double value) {
-  static const double largest_integer = 0x1p62;
+  static const double largest_integer = 0x1p61;
   return sort == SORT_REAL ? (float)value
                            : fmin(fmax(trunc(value), -largest_integer), largest_integer);
 }
@@ -133,7 +133,7 @@ static Expr *simplify_indices(Graph *g, Function function, Index x, Index y) {
 }
 
 /* Front ends broadcast by adding zeros or multiplying by ones. */
-static Expr *simplify_with_number(Function function, Expr *x, Expr *y) {
+static Expr *simplify_with_number(Graph *g, Function function, Expr *x, Expr *y) {
   const bool one_is_neutral = function == FN_MUL || function == FN_DIV || function == FN_AND;
   const bool zero_is_neutral =
       function == FN_ADD || function == FN_SUB || function == FN_OR || function == FN_XOR;
@@ -142,6 +142,9 @@ static Expr *simplify_with_number(Function function, Expr *x, Expr *y) {
   if (function == FN_AND || function == FN_OR ||
       (function == FN_MUL && y->number == 0 && is_call(x, FN_EXP)))
     return y;
+  if (function == FN_OLT && is_call(x, FN_MAX) && x->operands[1]->kind == EXPR_NUMBER &&
+      x->operands[1]->number >= y->number)
+    return literal(g, SORT_FLAG, 0);
   if (!is_call(x, function) || x->operands[1]->kind != EXPR_NUMBER)
     return NULL;
   if (function == FN_XOR)
@@ -170,7 +173,7 @@ Expr *apply(Graph *g, Function function, Expr *x, Expr *y, Expr *z) {
   else if (y && as_index(x, &left) && as_index(y, &right))
     simpler = simplify_indices(g, function, left, right);
   else if (y && y->kind == EXPR_NUMBER)
-    simpler = simplify_with_number(function, x, y);
+    simpler = simplify_with_number(g, function, x, y);
   if (!simpler && !z)
     simpler = distribute(g, &wanted);
   return simpler ? simpler : intern(g, &wanted);
