@@ -96,10 +96,22 @@ static WfStatus choose_steps(Context *cx, uint32_t *steps) {
   return WF_OK;
 }
 
+static WfStatus fuse(Context *cx, Module *module) {
+  Line settings = format_line("remarks=%s", options.remarks ? "true" : "false");
+  if (*options.compile.arch) {
+    Arch arch;
+    TRY(parse_arch(cx, options.compile.arch, &arch));
+    TRY(check_arch_is_supported(cx,
+                                &arch)); /* so it holds nothing that a pipeline's parser minds */
+    APPEND(settings.text, " arch=%s", options.compile.arch);
+  }
+  return run_passes(cx, module, format_line("wavefuse-fuse{%s}", settings.text).text);
+}
+
 static WfStatus read_and_transform(Context *cx, const char *path, uint32_t steps, Module *module) {
   TRY(parse_module(cx, path, module));
   if (steps & FUSE)
-    TRY(run_passes(cx, module, options.remarks ? "wavefuse-fuse{remarks=true}" : "wavefuse-fuse"));
+    TRY(fuse(cx, module));
   if (options.compile_module && !options.host_pipeline && has_main(module))
     steps |= HOST_HIGH_LEVEL | HOST_RUNNER;
   const bool may_lack_ops = steps & (FUSE | HOST_HIGH_LEVEL | HOST_RUNNER);

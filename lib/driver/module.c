@@ -73,7 +73,10 @@ WfStatus parse_module(Context *cx, const char *path, Module *module) {
 
 WfStatus require_units(Context *cx, const char *path, const Module *module) {
   return module->units.count ? WF_OK
-                             : fail(cx, WF_INVALID, "%s holds no wavefuse op", shown_name(path));
+                             : fail(cx, WF_INVALID,
+                                    "%s holds no wavefuse op; -kernel-pipeline=highlevel of "
+                                    "wavefuse-driver finds them in a graph",
+                                    shown_name(path));
 }
 
 WfStatus read_module(Context *cx, const char *path, Module *module) {

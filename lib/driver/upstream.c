@@ -105,7 +105,7 @@ WfStatus lower_for_runner(Context *cx, Module *module) {
   TRY(run_passes(cx, module,
                  "convert-bufferization-to-memref, convert-linalg-to-loops, convert-vector-to-scf,"
                  "expand-strided-metadata, lower-affine, convert-scf-to-cf,"
-                 "func.func(math-extend-to-supported-types), convert-math-to-llvm,"
+                 "convert-math-to-llvm,"
                  "convert-math-to-libm, arith-expand, gpu-to-llvm, reconcile-unrealized-casts"));
   const MlirOperation left = find_op(module, is_beyond_runner);
   if (!left.ptr)
