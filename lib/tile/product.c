@@ -158,11 +158,11 @@ static Value whole_fragment(Kernel *k, Value held) {
   return make_vector(b, (Values){2 * count, words});
 }
 
-/* LLVM looks back 19 wait states for the instruction that made a value, and the longest needs 20.
- * It does not count this one. */
-static void add_uncounted_wait(Kernel *k) {
-  if (k->geometry.matrix->call != CALL_UNSCALED_FP8)
-    return;
+static bool needs_uncounted_wait(const Geometry *g) {
+  return g->matrix->call == CALL_UNSCALED_FP8 || g->design->accumulators_apart;
+}
+
+void add_uncounted_wait(Kernel *k) {
   fence(k);
   emit_with(k->b, "llvm.inline_asm", NO_TYPE, NO_VALUES,
             "{has_side_effects, asm_string = \"s_nop 0\", constraints = \"\"}");
@@ -204,7 +204,7 @@ void multiply_before(Kernel *k, Reader *reader, Reader *next, const Operand *ope
       const bool last_row = row + instruction_rows(g) == result->rows;
       const int32_t others =
           last_row ? read_on(k, reader, next, turn + 1) + widening_instructions(g, type) : 0;
-      if (last_row && turn + 1 == reader->blocks * reader->steps)
+      if (last_row && turn + 1 == reader->blocks * reader->steps && needs_uncounted_wait(g))
         add_uncounted_wait(k);
       end_piece(k, max_i32(matrix_shadow(g) - others * g->design->issue.vector, 0));
     }

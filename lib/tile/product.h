@@ -44,6 +44,10 @@ void multiply(Kernel *k, Reader *reader, const Operand *operand, Tile *result);
 /* The same, and as its own reads end, those of the next product begin. `next` may be null. */
 void multiply_before(Kernel *k, Reader *reader, Reader *next, const Operand *operand, Tile *result);
 
+/* A wait state that LLVM does not count, for where it comes one short: it looks back only 19 for
+ * the instruction that made a value, and at a loop's end counts the branch that is not reached. */
+void add_uncounted_wait(Kernel *k);
+
 /* Rounds a row's items of one step to the input type. Its run is the matrix instruction's. */
 Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step);
 

@@ -149,6 +149,7 @@ static void step(Kernel *k, State *s, Value tile) {
     run_product(k, s, for_dv, for_ds, &weights, &s->gradients[OF_VALUES]);
   begin_stream(k, &s->fill);
   run_product(k, s, for_ds, NULL, &ds, &s->gradients[OF_SCORES]);
+  add_uncounted_wait(k);
 }
 
 static void run_steps(Kernel *k, State *s) {
