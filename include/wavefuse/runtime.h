@@ -113,7 +113,7 @@ WF_API const char *wf_device_kind(const WfDevice *device);
 WF_API const char *wf_device_chip(const WfDevice *device);
 
 /* The emulator's only memory. On a GPU, the caller's own serves as well. A copy ends before it
- * returns, and does not wait for the caller's streams. */
+ * returns, and need not wait for the caller's streams. */
 WF_API WfStatus wf_device_allocate(WfDevice *device, size_t size, void **address, WfError *error);
 WF_API WfStatus wf_device_free(WfDevice *device, void *address, WfError *error);
 WF_API WfStatus wf_device_upload(WfDevice *device, void *to, const void *from, size_t size,
