@@ -201,3 +201,25 @@ func.func @one_dimension(%signal: tensor<1x3x9xf32>, %filter: tensor<8x3x4xf32>,
   %out = linalg.matmul ins(%c, %1 : tensor<5x8xf32>, tensor<8x6xf32>) outs(%none : tensor<5x6xf32>) -> tensor<5x6xf32>
   return %out : tensor<5x6xf32>
 }
+
+// What is not computed from the first product is taken out of its op, and wraps as it did there.
+// CHECK-LABEL: @hashed
+// CHECK: arith.trunci
+// CHECK: "wavefuse.gemm_gemm"
+func.func @hashed(%x: !x, %w1: !up, %w2: !down) -> !x {
+  %y = call @up(%x, %w1) : (!x, !up) -> !middle
+  %dropped = linalg.generic {indexing_maps = [#both], iterator_types = ["parallel", "parallel"]} outs(%y : !middle) {
+  ^bb0(%in: f16):
+    %odd = arith.constant 1640531527 : i32
+    %none = arith.constant 0 : i32
+    %zero = arith.constant 0.0 : f16
+    %0 = linalg.index 1 : index
+    %1 = arith.index_cast %0 : index to i32
+    %hash = arith.muli %1, %odd : i32
+    %kept = arith.cmpi sgt, %hash, %none : i32
+    %2 = arith.select %kept, %in, %zero : f16
+    linalg.yield %2 : f16
+  } -> !middle
+  %out = call @down(%dropped, %w2) : (!middle, !down) -> !x
+  return %out : !x
+}

@@ -36,7 +36,7 @@ static Affine affine_form(Graph *g, Expr *e) {
       inner = i;
       count++;
     }
-  if (count == 1 && is_call(e, FN_SELECT) && inner)
+  if (count == 1 && e->operands[1] && e->operands[2] && inner) /* a selection */
     return selected_form(g, e, inner);
   const bool adds = is_call(e, FN_ADD) || is_call(e, FN_SUB);
   const bool scales = is_call(e, FN_MUL) || is_call(e, FN_NEG) || (is_call(e, FN_DIV) && !inner);

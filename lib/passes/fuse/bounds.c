@@ -49,6 +49,8 @@ static bool is_sign_of_read(const Expr *e) {
 }
 
 static bool as_linear(const Grid *grid, Expr *e, Linear *linear) {
+  if (e->kind == EXPR_CONVERT && e->held_type == DTYPE_I32) /* a place in a cache does not wrap */
+    e = e->operands[0];
   *linear = (Linear){0};
   if (as_index(e, &linear->index) || is_exhausted(grid->g))
     return true;

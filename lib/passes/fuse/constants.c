@@ -4,6 +4,7 @@
 #include "passes/fuse/expr.h"
 #include "passes/shim.h"
 
+#include <math.h>
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
@@ -72,13 +73,12 @@ bool uniform_constant(Value value, double *number) {
   if (!mlirAttributeIsAFloat(attribute) && !mlirAttributeIsAInteger(attribute))
     return false;
   *number = attribute_number(attribute);
-  return true;
+  return mlirAttributeIsAFloat(attribute) || fabs(*number) < 0x1p53;
 }
 
 static int32_t stored_bytes(Type type) {
-  return mlirTypeIsAIndex(type)   ? 8
-         : mlirTypeIsAFloat(type) ? (int32_t)mlirFloatTypeGetWidth(type) / 8
-                                  : (int32_t)(mlirIntegerTypeGetWidth(type) + 7) / 8;
+  return mlirTypeIsAFloat(type) ? (int32_t)mlirFloatTypeGetWidth(type) / 8
+                                : (integer_bits(type) + 7) / 8;
 }
 
 /* A dense attribute packs its flags, and a resource gives each a byte. */

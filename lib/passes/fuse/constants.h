@@ -22,7 +22,7 @@ Type element_of(Value value);
 /* False unless it is a number of a plain type, which has rank 0, or a static tensor of them. */
 bool read_shape(Value value, Shape *shape);
 
-/* Whether it is a constant whose elements are all one number. */
+/* Whether it is a constant whose elements are all one number, which a double holds. */
 bool uniform_constant(Value value, double *number);
 
 /* The stored elements of any other constant; `data` is null if it is none, or they are unknown. */

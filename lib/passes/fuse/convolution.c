@@ -217,7 +217,7 @@ static WfStatus match_pixels(Pair *p, const Side sides[2], const Shape *pixels) 
 WfStatus match_convolution(Pair *p) {
   const Nest *nest = &p->first;
   Conv *conv = &p->problem.conv;
-  const int32_t image = image_operand(nest);
+  const int32_t image = image_operand(nest) == 1;
   Side sides[2] = {{.loops = {NO_LOOP, NO_LOOP, NO_LOOP, NO_LOOP}}};
   sides[FILTER] = sides[IMAGE];
   if (!read_roles(nest, IMAGE, image, sides, conv) ||

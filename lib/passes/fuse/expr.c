@@ -21,6 +21,10 @@ Sort sort_of(Type type) {
   return mlirTypeIsAInteger(type) && mlirIntegerTypeGetWidth(type) == 1 ? SORT_FLAG : SORT_INTEGER;
 }
 
+int32_t integer_bits(Type type) {
+  return mlirTypeIsAIndex(type) ? 64 : (int32_t)mlirIntegerTypeGetWidth(type);
+}
+
 DType dtype_of(Type type) {
   Line name = {""};
   mlirTypePrint(type, append_to_line, &name);
@@ -182,8 +186,23 @@ Expr *apply(Graph *g, Function function, Expr *x, Expr *y, Expr *z) {
 static double converted(Type type, DType dtype, double x) {
   if (mlirTypeIsAFloat(type))
     return decode_value(dtype, encode_value(dtype, x));
-  const double range = ldexp(1, (int32_t)mlirIntegerTypeGetWidth(type));
+  const double range = ldexp(1, integer_bits(type));
   return x - range * floor(x / range + 0.5);
+}
+
+static bool fits_bits(const Graph *g, const Expr *e, int32_t bits, int32_t depth) {
+  Index index;
+  if (bits == 64 || e->sort != SORT_INTEGER)
+    return true;
+  if (as_index(e, &index))
+    return lowest_value(&g->space, &index) >= -(1LL << (bits - 1)) &&
+           highest_value(&g->space, &index) < 1LL << (bits - 1);
+  if (e->kind != EXPR_APPLY)
+    return e->type.ptr && integer_bits(e->type) <= bits;
+  bool fits = depth && e->function != FN_ADD && e->function != FN_SUB && e->function != FN_MUL;
+  for (int32_t i = 0; i < MAX_ARITY && e->operands[i]; i++)
+    fits = fits && fits_bits(g, e->operands[i], bits, depth - 1);
+  return fits;
 }
 
 Expr *convert(Graph *g, Expr *x, Type type) {
@@ -194,10 +213,9 @@ Expr *convert(Graph *g, Expr *x, Type type) {
     return apply_number(g, FN_UNE, x, 0);
   if (mlirTypeIsAF64(type))
     type = mlirF32TypeGet(mlirTypeGetContext(type));
-  const bool is_wide = sort == SORT_REAL
-                           ? mlirTypeIsAF32(type)
-                           : mlirTypeIsAIndex(type) || mlirIntegerTypeGetWidth(type) >= 32;
-  if (x->sort == sort && (is_wide || x->type.ptr == type.ptr))
+  const bool is_exact = sort == SORT_REAL ? mlirTypeIsAF32(type) || x->type.ptr == type.ptr
+                                          : fits_bits(g, x, integer_bits(type), CHOICE_DEPTH);
+  if (x->sort == sort && is_exact)
     return x;
   if (x->kind == EXPR_NUMBER)
     return literal(g, sort, converted(type, dtype_of(type), x->number));

@@ -75,6 +75,7 @@ typedef struct {
 bool is_exhausted(Graph *g);
 
 Sort sort_of(Type type);
+int32_t integer_bits(Type type);
 DType dtype_of(Type type); /* DTYPE_NONE if it has none */
 
 Expr *literal(Graph *g, Sort sort, double value);

@@ -114,7 +114,8 @@ static Expr *without_folded(const Masks *masks, Expr *given, double factor, int3
   for (int32_t i = 0; i < 2 && e->was_f16 && is_call(e, FN_ADD); i++)
     if (!operands[i]->is_inner)
       operands[1 - i] = absorbed(masks, operands[1 - i], met[i], met[i + 1]);
-  const bool changed = memcmp(operands, e->operands, sizeof operands) != 0;
+  const bool changed = operands[0] != e->operands[0] || operands[1] != e->operands[1] ||
+                       operands[2] != e->operands[2];
   return is_folded ? operands[3 - hiding] : changed ? rebuild(masks->g, e, operands) : given;
 }
 

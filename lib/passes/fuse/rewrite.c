@@ -114,8 +114,7 @@ static void prepare_reads(Generic *generic, Expr *e) {
 }
 
 static int32_t width_of(Type type) {
-  return (int32_t)(mlirTypeIsAFloat(type) ? mlirFloatTypeGetWidth(type)
-                                          : mlirIntegerTypeGetWidth(type));
+  return mlirTypeIsAFloat(type) ? (int32_t)mlirFloatTypeGetWidth(type) : integer_bits(type);
 }
 
 static Value cast(Builder *b, Value x, Type to) {

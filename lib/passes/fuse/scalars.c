@@ -73,7 +73,7 @@ static Expr *from_unsigned(const Call *c) {
   const Type type = element_of(operand(c->op, 0));
   if (c->x->sort == SORT_FLAG)
     return c->x;
-  const int32_t bits = mlirTypeIsAIndex(type) ? 64 : (int32_t)mlirIntegerTypeGetWidth(type);
+  const int32_t bits = integer_bits(type);
   Expr *negative = is_negative(c->g, c->x);
   if (bits == 64)
     return is_number(negative, 0) ? c->x : NULL;
