@@ -1,6 +1,5 @@
 #include "problem/elementwise.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -139,10 +138,12 @@ WfStatus add_flag(Context *cx, Formula *formula, bool flag) {
       (Step){STEP_FUNCTION, .function = flag ? FN_ORD : FN_UNO, .operands = {zero, zero}});
 }
 
+#define BETWEEN_WORDS " \t\r\n,"
+#define BETWEEN_STEPS ";:"
+
 static Line next_word(const char **text) {
-  while (isspace((uint8_t)**text))
-    ++*text;
-  const int32_t length = (int32_t)strcspn(*text, " \t\r\n;");
+  *text += strspn(*text, BETWEEN_WORDS);
+  const int32_t length = (int32_t)strcspn(*text, BETWEEN_WORDS BETWEEN_STEPS);
   *text += length;
   return format_line("%.*s", length, *text - length);
 }
@@ -195,7 +196,7 @@ WfStatus parse_formula(Context *cx, Place place, const char *text, Formula *form
   *formula = start_formula(place);
   if (strlen(text) >= sizeof(Line))
     return fail(cx, WF_UNSUPPORTED, "it is over %zu characters long", sizeof(Line) - 1);
-  for (; *text; text += *text == ';') {
+  for (; *text; text += strspn(text, BETWEEN_STEPS)) {
     TRY(parse_step(cx, &text, formula));
     const Line extra = next_word(&text);
     if (*extra.text)
@@ -228,6 +229,18 @@ Line formula_text(const Formula *formula) {
   if (formula->result_type)
     APPEND(text.text, "%sas %s", *text.text ? "; " : "", dtype_name(formula->result_type));
   return text;
+}
+
+Line formula_as_word(const char *text) {
+  Line word = {""};
+  for (const char *separator = ""; *text;) {
+    const Line next = next_word(&text);
+    if (*next.text)
+      APPEND(word.text, "%s%s", *word.text ? separator : "", next.text);
+    separator = *next.text ? "," : ":";
+    text += *next.text ? 0 : strspn(text, BETWEEN_STEPS);
+  }
+  return word;
 }
 
 Line input_name(const Formula *formula, int32_t input) {

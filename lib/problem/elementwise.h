@@ -108,6 +108,9 @@ bool step_is_flag(const Step *step);
 WfStatus parse_formula(Context *cx, Place place, const char *text, Formula *formula);
 Line formula_text(const Formula *formula);
 
+/* The same formula as one word that needs no quotes: "f16,columns:add,0,1". */
+Line formula_as_word(const char *text);
+
 /* The operand's name, such as "after_0". */
 Line input_name(const Formula *formula, int32_t input);
 

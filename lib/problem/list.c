@@ -1,5 +1,6 @@
 #include "problem/list.h"
 
+#include "problem/elementwise.h"
 #include "support/file.h"
 
 #include <search.h>
@@ -108,7 +109,10 @@ WfStatus read_problem_list(Context *cx, const char *path, const Problem *base, P
 void append_flags(Line *line, const Field *table, const void *record) {
   for (const Field *field = table; field->name; field++)
     if (!field_is_default(field, record) && !(field->uses & SHORTHAND)) {
-      const Line value = field_text(field, record);
+      Line value = field_text(field, record);
+      if (same_text(field->name, place_names[BETWEEN]) ||
+          same_text(field->name, place_names[AFTER]))
+        value = formula_as_word(value.text);
       APPEND(line->text, " -%s", field->name);
       if (field->kind != FIELD_BOOL || !same_text(value.text, "true"))
         APPEND(line->text, "=%s", value.text);

@@ -1,5 +1,5 @@
 // RUN: %fuse %s --verify-diagnostics | FileCheck %s
-// RUN: %compare %s flags nchw
+// RUN: %compare %s mlp nchw
 
 #both = affine_map<(i, j) -> (i, j)>
 #column = affine_map<(i, j) -> (j)>
