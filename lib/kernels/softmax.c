@@ -211,30 +211,35 @@ void correct_softmax(Kernel *k, Softmax *sm, const Tile *scores, Tile *out) {
   end_if(k->b, &passed);
 }
 
-Operand finish_softmax(Kernel *k, Softmax *sm, const Dropout *dropout) {
-  Items *x = &sm->x;
-  const int32_t per_step = step_items(&k->geometry);
-  Operand weights = {x->rows, ceil_div(x->columns, per_step)};
-  raise_exponents(k, sm, sm->early, x->rows * x->columns);
-  for (int32_t row = 0; row < weights.rows; row++) {
-    for (int32_t step = 0; step < weights.columns; step++) {
-      for (int32_t i = step * per_step;
-           i < min_i32((step + 1) * per_step, x->columns) && !sm->sums.rows; i++) {
-        Value *weight = &CELL(x, row, i);
-        sm->total.at[row] = add(k->b, sm->total.at[row], *weight);
-        spend_vector(k, 1);
-        if (dropout->chance > 0) {
-          anchor(k, sm->total.at[row]);
-          *weight = anchor(k, choose(k->b, is_dropped(k, dropout, row, i), real(k->b, 0), *weight));
-        }
-      }
-      if (!sm->sums.rows)
-        anchor(k, sm->total.at[row]);
-      CELL(&weights, row, step) = pack_fragment(k, x, row, step);
-    }
+/* A weight counts toward the total whether or not it is then dropped. */
+static void count_weight(Kernel *k, Softmax *sm, const Dropout *dropout, int32_t row,
+                         int32_t item) {
+  Value *weight = &CELL(&sm->x, row, item);
+  sm->total.at[row] = add(k->b, sm->total.at[row], *weight);
+  spend_vector(k, 1);
+  if (dropout->chance > 0) {
+    anchor(k, sm->total.at[row]);
+    *weight = anchor(k, choose(k->b, is_dropped(k, dropout, row, item), real(k->b, 0), *weight));
   }
-  sm->weights = weights;
-  return weights;
+}
+
+Operand finish_softmax(Kernel *k, Softmax *sm, const Dropout *dropout) {
+  const Items *x = &sm->x;
+  const int32_t per_step = step_items(&k->geometry);
+  const bool counts = !sm->sums.rows;
+  sm->weights = (Operand){x->rows, ceil_div(x->columns, per_step)};
+  raise_exponents(k, sm, sm->early, x->rows * x->columns);
+  for (int32_t row = 0; row < x->rows; row++)
+    for (int32_t item = 0; item < x->columns; item++) {
+      if (counts)
+        count_weight(k, sm, dropout, row, item);
+      if ((item + 1) % per_step && item + 1 < x->columns)
+        continue;
+      if (counts)
+        anchor(k, sm->total.at[row]);
+      CELL(&sm->weights, row, item / per_step) = pack_fragment(k, x, row, item / per_step);
+    }
+  return sm->weights;
 }
 
 void gather_softmax(Kernel *k, Softmax *sm, int32_t key_waves, Tile *out) {

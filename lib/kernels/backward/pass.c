@@ -49,8 +49,8 @@ static void open_feeds(Kernel *k, const Share *share, State *s) {
     view.extent[spec->moving] = s->streamed.count;
     aim_at_entry(&share->entry, streamed_side(p), &spec->matrix, &view);
     view.index = mul(b, view.index, view.members);
-    s->feeds[i] = spec->borrowed ? borrow_feed(k, spec, &view, &s->feeds[i - SUMMED])
-                                 : open_feed(k, spec, &view, p->lds_offsets[i]);
+    s->feeds[i] = i >= SUMMED && spec->borrowed ? borrow_feed(k, spec, &view, &s->feeds[i - SUMMED])
+                                                : open_feed(k, spec, &view, p->lds_offsets[i]);
   }
 }
 
