@@ -98,9 +98,7 @@ WfStatus run_forward_reference(Context *cx, const Problem *problem, void *const 
   turned.op = OP_ATTENTION;
   turned.attention.return_lse = true;
   const Tensors given = problem_tensors(problem), wanted = problem_tensors(&turned);
-  void **moved = allocate(cx, wanted.count, sizeof *moved);
-  if (!moved)
-    return WF_SYSTEM;
+  void *moved[MAX_TENSORS] = {0};
   for (int32_t i = 0; i < wanted.count; i++)
     moved[i] = inputs[find_tensor(&given, wanted.items[i].name)];
   ReferenceData data = {moved};

@@ -37,8 +37,9 @@ static inline int64_t row_pitch(const Matrix *matrix) {
 
 /* Whether each row starts and ends at a multiple of this many elements. */
 static inline bool rows_align_to(const Matrix *matrix, int32_t elements) {
-  return matrix->extent[matrix->contiguous] % elements == 0 &&
-         stored_extent(matrix, matrix->contiguous) % elements == 0;
+  return matrix->contiguous == OUTER
+             ? matrix->extent[OUTER] % elements == 0 && matrix->stored_outer % elements == 0
+             : matrix->extent[DEPTH] % elements == 0;
 }
 
 /* The A of A.B, which is [rows, depth] unless transposed, and its B, which is [depth, columns]. */

@@ -14,7 +14,7 @@ static int32_t tile_rows(const Geometry *g, const FeedSpec *spec, Axis axis) {
 
 bool shape_patches(const Geometry *g, const FeedSpec *spec, FeedShape *shape) {
   const Matrix *matrix = &spec->matrix;
-  const Axis along = matrix->contiguous;
+  const Axis along = matrix->contiguous == OUTER ? OUTER : DEPTH;
   const int32_t bytes = dtype_bytes(matrix->type), threads = workgroup_threads(g);
   if ((g->design->copies_to_lds && !matrix->pages.size) || spec->frugal || matrix->gather.bytes ||
       is_thin(spec) || (spec->ends_anywhere && spec->moving == along))

@@ -230,17 +230,15 @@ static Value pack_word(Kernel *k, Values items) {
 }
 
 /* Two lane groups hold the even and the odd columns, and each needs them all. */
-static void interleave_groups(Kernel *k, Value *words, int32_t count) {
+static void interleave_groups(Kernel *k, Value own, Value both[2]) {
   Builder *b = k->b;
   const Value is_first = equal(b, k->lane_group, 0);
   const Value other_first = int32(b, 0x01000504), own_first = int32(b, 0x05040100);
   const Value lows = choose(b, is_first, own_first, other_first), highs = add(b, lows, 0x02020202);
-  for (int32_t i = min_i32(count, MAX_FRAGMENT_ITEMS / 2) - 1; i >= 0; i--) {
-    const Value own = words[i], other = from_other_group(k, own, k->geometry.matrix->size);
-    words[2 * i] = anchor(k, pick_bytes(b, other, own, lows));
-    words[2 * i + 1] = anchor(k, pick_bytes(b, other, own, highs));
-    spend_vector(k, 3);
-  }
+  const Value other = from_other_group(k, own, k->geometry.matrix->size);
+  both[0] = anchor(k, pick_bytes(b, other, own, lows));
+  both[1] = anchor(k, pick_bytes(b, other, own, highs));
+  spend_vector(k, 3);
 }
 
 Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step) {
@@ -253,8 +251,9 @@ Value pack_fragment(Kernel *k, const Items *items, int32_t row, int32_t step) {
     words[i] = first < items->columns ? pack_word(k, (Values){word_items, &CELL(items, row, first)})
                                       : int32(k->b, 0);
   }
-  if (g->matrix->whole_depth)
-    interleave_groups(k, words, count);
+  for (int32_t i = MAX_FRAGMENT_ITEMS / 2 - 1; i >= 0; i--)
+    if (g->matrix->whole_depth && i < count)
+      interleave_groups(k, words[i], &words[2 * i]);
   return make_vector(k->b, (Values){fragment_registers(g), words});
 }
 

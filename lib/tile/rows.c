@@ -349,8 +349,9 @@ void store_tile_by_lines(Kernel *k, const RowView *view, const Tile *tile, int32
   for (int32_t block = 0; block < items.rows; block++)
     for (int32_t first = 0; first < items.columns; first += line_items) {
       const int32_t count = min_i32(line_items, items.columns - first);
+      const Value *line = items.at + block * items.columns + first;
       for (int32_t i = 0; i < count; i += run) {
-        const Value x = narrowed(k, view, &CELL(&items, block, first + i), run);
+        const Value x = narrowed(k, view, line + i, run);
         store(b, advance_by(b, s.own_run, item_column(g, i) * bytes), x,
               min_i32(run * bytes, WIDEST_ACCESS));
       }
