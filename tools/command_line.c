@@ -126,3 +126,17 @@ int run_tool(const Tool *tool, int argc, char **argv) {
   release_context(&cx);
   return status == WF_TIMEOUT ? 3 : status != WF_OK;
 }
+
+static WfStatus refuse_command(Context *cx, const char *input) {
+  return input ? fail(cx, WF_INVALID, "unknown command '%s'; see --help", input)
+               : fail(cx, WF_INVALID, "give a command; see --help");
+}
+
+int run_command(const Command *commands, const char *usage, int argc, char **argv) {
+  for (const Command *command = commands; command->name && argc > 1; command++)
+    if (same_text(command->name, argv[1]))
+      return run_tool(&command->tool, argc - 1, argv + 1);
+  const Line help = format_line("Usage: %s\nEach command has its own --help.", usage);
+  const Tool tool = {commands->tool.name, help.text, (const FlagGroup[]){{0}}, refuse_command};
+  return run_tool(&tool, 2, (char *[]){argv[0], argc > 1 ? argv[1] : NULL, NULL});
+}

@@ -42,4 +42,13 @@ WfStatus flush_output(Context *cx);
 /* Returns the exit status: 0, 3 after a timeout, or else 1. */
 int run_tool(const Tool *tool, int argc, char **argv);
 
+/* A tool with several commands has a row for each, and then one with no name. */
+typedef struct {
+  const char *name;
+  Tool tool;
+} Command;
+
+/* Runs the command that the first argument names. `usage` is for --help with none. */
+int run_command(const Command *commands, const char *usage, int argc, char **argv);
+
 #endif

@@ -156,19 +156,12 @@ static WfStatus extract(Context *cx, const char *input) {
   return with_pack(cx, input, extract_pack);
 }
 
-static WfStatus run_nothing(Context *cx, const char *input) {
-  return fail(cx, WF_INVALID, "%s command: give build, list or extract", input ? "unknown" : "no");
-}
-
 #define BUILD_USAGE "wavefuse-pack build LIST... --arch CHIP,... -o PACK [flags]\n"
 #define LIST_USAGE "wavefuse-pack list PACK [--json]\n"
 #define EXTRACT_USAGE "wavefuse-pack extract PACK [-o FOLDER] [flags]\n"
 
 int main(int argc, char **argv) {
-  const struct {
-    const char *name;
-    Tool tool;
-  } commands[] = {
+  const Command commands[] = {
       {"build",
        {"wavefuse-pack",
         "Usage: " BUILD_USAGE
@@ -186,13 +179,8 @@ int main(int argc, char **argv) {
        {"wavefuse-pack",
         "Usage: " EXTRACT_USAGE "\nWrites each variant's code object and launch description.",
         (const FlagGroup[]){{"Options", extract_fields, &options}, {0}}, extract}},
+      {0},
   };
-  for (int32_t i = 0; i < COUNT_OF(commands) && argc > 1; i++)
-    if (same_text(commands[i].name, argv[1]))
-      return run_tool(&commands[i].tool, argc - 1, argv + 1);
-  const Tool tool = {"wavefuse-pack",
-                     "Usage: " BUILD_USAGE "       " LIST_USAGE "       " EXTRACT_USAGE
-                     "\nEach command has its own --help.",
-                     (const FlagGroup[]){{0}}, run_nothing};
-  return run_tool(&tool, argc > 2 ? (argv[2] = NULL, 2) : argc, argv);
+  return run_command(commands, BUILD_USAGE "       " LIST_USAGE "       " EXTRACT_USAGE, argc,
+                     argv);
 }

@@ -201,11 +201,6 @@ static WfStatus run_report(Context *cx, const char *input) {
   return write_files(cx, files, count);
 }
 
-static WfStatus run_nothing(Context *cx, const char *input) {
-  return input ? fail(cx, WF_INVALID, "unknown command '%s'; see --help", input)
-               : fail(cx, WF_INVALID, "give a command: run, quick-table or report");
-}
-
 #define RUN_USAGE "wavefuse-tune run LIST --op OP --arch CHIP [-o DB] [flags]\n"
 #define TABLE_USAGE "wavefuse-tune quick-table [FILE.debug...] --op OP [flags]\n"
 #define REPORT_USAGE "wavefuse-tune report DB [OTHER_DB] [--html FILE] [--csv FILE]\n"
@@ -213,10 +208,7 @@ static WfStatus run_nothing(Context *cx, const char *input) {
 int main(int argc, char **argv) {
   options.tuning.base = default_problem(OP_ATTENTION);
   set_defaults(compile_fields, &options.tuning.trials.compile);
-  const struct {
-    const char *name;
-    Tool tool;
-  } commands[] = {
+  const Command commands[] = {
       {"run",
        {"wavefuse-tune",
         "Usage: " RUN_USAGE
@@ -242,13 +234,7 @@ int main(int argc, char **argv) {
         "\nShows each problem's tuned rate beside its default's, and beside another run's.",
         (const FlagGroup[]){{"Options", report_fields, &options}, {0}}, run_report,
         .inputs = &options.inputs}},
+      {0},
   };
-  for (int32_t i = 0; i < COUNT_OF(commands) && argc > 1; i++)
-    if (same_text(commands[i].name, argv[1]))
-      return run_tool(&commands[i].tool, argc - 1, argv + 1);
-  const Tool tool = {"wavefuse-tune",
-                     "Usage: " RUN_USAGE "       " TABLE_USAGE "       " REPORT_USAGE
-                     "\nEach command has its own --help.",
-                     (const FlagGroup[]){{0}}, run_nothing};
-  return run_tool(&tool, argc > 2 ? (argv[2] = NULL, 2) : argc, argv);
+  return run_command(commands, RUN_USAGE "       " TABLE_USAGE "       " REPORT_USAGE, argc, argv);
 }

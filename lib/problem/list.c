@@ -78,10 +78,7 @@ static WfStatus expand(Context *cx, Reader *reader, Settings *settings, const Fi
 static WfStatus read_lines(Context *cx, Reader *reader, char *text) {
   const Op *op = ops[reader->base->op];
   for (reader->line = 1; *text; reader->line++) {
-    char *line = text;
-    text += strcspn(text, "\r\n");
-    text += after_prefix(text, "\r\n") ? 2 : *text != '\0';
-    line[strcspn(line, "#\r\n")] = '\0';
+    char *line = take_line(&text);
     Settings settings;
     TRY(split_settings(cx, line, &settings));
     bind_settings(op, &settings);
