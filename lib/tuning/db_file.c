@@ -28,8 +28,8 @@ static void read_header(const Sheet *sheet, Reader *reader) {
   reader->space = "";
   for (int32_t i = 0; i < sheet->count; i++) {
     char *inside = strchr(sheet->cells[i], '(');
-    if (inside++)
-      reader->space = strsep(&inside, ")");
+    if (inside)
+      reader->space = strsep(&inside, ")") + 1;
   }
 }
 
@@ -68,7 +68,9 @@ static WfStatus read_row(Context *cx, const Sheet *sheet, Reader *reader, Record
   record->problem.compute_units = counts[0];
   record->problem.chiplets = counts[1];
   record->config = cell(sheet, key + CONFIG);
-  record->timing = read_timing(cell(sheet, key + TIMING));
+  /* A later rocMLIR may put something else in that column. */
+  const bool ours = after_prefix(cell(sheet, key + COMMIT), "wavefuse-") || reader->our_width;
+  TRY(read_timing(cx, ours ? cell(sheet, key + TIMING) : "", &record->timing));
   record->teraflops = rate_or_none(cx, cell(sheet, key + TFLOPS));
   record->default_teraflops = rate_or_none(cx, cell(sheet, key + DEFAULT));
   record->space = *cell(sheet, key + SPACE) ? cell(sheet, key + SPACE) : reader->space;

@@ -7,8 +7,11 @@ enum { MAX_WARNINGS = 20 };
 
 const char *const timing_names[] = {[MEASURED] = "measured", [MODELLED] = "modelled"};
 
-Timing read_timing(const char *text) {
-  return strcasecmp(text, timing_names[MODELLED]) == 0 ? MODELLED : MEASURED;
+WfStatus read_timing(Context *cx, const char *text, Timing *timing) {
+  *timing = strcasecmp(text, timing_names[MODELLED]) == 0 ? MODELLED : MEASURED;
+  if (*text && strcasecmp(text, timing_names[*timing]) != 0)
+    return fail(cx, WF_INVALID, "timing: got '%.80s', want measured or modelled", text);
+  return WF_OK;
 }
 
 WfStatus skip_row(Context *cx, Visitor *visitor, const Sheet *sheet) {

@@ -8,7 +8,7 @@
 /* A row that does not say was measured. */
 typedef enum { MEASURED, MODELLED } Timing;
 extern const char *const timing_names[2];
-Timing read_timing(const char *text);
+WfStatus read_timing(Context *cx, const char *text, Timing *timing);
 
 /* The problem's arch is its chip's bare name, and its counts are 0 if the row has none. */
 typedef struct {

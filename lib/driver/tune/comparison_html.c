@@ -45,7 +45,7 @@ static void put_text(FILE *file, const char *text) {
       fputc(*text, file);
 }
 
-enum { LEFT = 52, RIGHT = 445, TOP = 12, BOTTOM = 250 };
+enum { LEFT = 52, RIGHT = 436, TOP = 12, BOTTOM = 250 };
 
 /* A logarithmic one. */
 typedef struct {

@@ -242,7 +242,7 @@ static WfStatus read_facts(Context *cx, const Sheet *sheet, const int32_t *place
       TRY(read_cell(cx, find_field(target_fields, fact == UNITS ? "num_cu" : "num_chiplets"),
                     fact_names[fact], sheet->cells[places[fact]], record));
   record->config = cell(sheet, places[CONFIG]);
-  record->timing = read_timing(cell(sheet, places[TIMING]));
+  TRY(read_timing(cx, cell(sheet, places[TIMING]), &record->timing));
   TRY(read_rate(cx, fact_names[TFLOPS], cell(sheet, places[TFLOPS]), &record->teraflops));
   if (!*record->config && !isnan(record->teraflops))
     return fail(cx, WF_INVALID, "PerfConfig is empty");
