@@ -40,9 +40,8 @@ void add_feed_work(const FeedSpec *feed, Workload *work) {
                             : shape.copies * (shape.direct ? 1 : 32 / dtype_bits(matrix->type));
   work->step.lines += rows * row_lines;
   work->step.request_cycles += loads * lanes / (load_bytes > 4 ? 4.0 : 16.0);
-  if (!shape.direct &&
-      g->design->vendor ==
-          AMD) /* LLVM may hold each load's address, and each byte that it transposes */
+  /* LLVM may hold each load's address, and each byte that it transposes. */
+  if (!shape.direct && !g->design->saved_registers)
     work->doubtful_registers +=
         patch->turns
             ? loads + (patch->rows > 1 && dtype_bits(matrix->type) == 8 ? 3 * patch->columns : 0)
@@ -59,36 +58,6 @@ Traffic tile_traffic(const Geometry *g, int32_t rows, int32_t columns, int32_t i
   const double piece =
       by_lines ? LINE_BYTES : fmin(g->matrix->run * lane_groups(g), columns) * item_bytes;
   return (Traffic){bytes / piece, bytes / (by_lines ? 64 : 4 * g->matrix->run * item_bytes)};
-}
-
-/* Cycles, and factors on what a workload counts, fitted to the timing model by least squares. */
-typedef struct {
-  double vector, shuttle, rescale, copy, read, own_vector, lds_wait, step; /* in a wave's step */
-  double contention, staggered_step, staggered_load;
-  double large_reads, small_reads, writes; /* LDS, by the matrix instruction's size */
-  double trip, cold_trip, round_trip, ahead, link, request;
-  double start, start_load, output_register, stores, merge, merge_register;
-  double exposed_ends, last_step, straggler;
-  double combine, combine_split;
-} Fit;
-
-/* For CDNA 4, for the earlier CDNAs and for RDNA; and for NVIDIA's, to times measured on an H200.
- */
-static const Fit fits[] = {
-    {0.82, 4,   1,   0.81, 0.32, 1.1, 0.072, 84, 0.13, 270, 0.42, 0.34, 1.3,  1.4, 380, 390,
-     0.34, 1.1, 0.6, 1,    2200, 72,  2.8,   3,  640,  26,  0.95, 0.71, 0.86, 620, 36},
-    {1.7,  32,  2.5,  0.87, 3.3,  0.73, 0.43, 150,  0.24, 1400, 0.88, 1.3,  2.1,  1.3, 230, 400,
-     0.27, 1.3, 0.73, 1.2,  1800, 98,   17,   0.99, 750,  37,   0.85, 0.85, 0.35, 940, 12},
-    {1.1,  4,   0.78, 0.9,  6.7,  0.45, 0.099, 180,  0.018, 400, 1.5,  1,    0.98, 1.4, 150, 50,
-     0.58, 4.4, 0.1,  0.36, 3400, 9.7,  5.4,   0.72, 580,   10,  0.68, 0.17, 0.21, 490, 92},
-    {0.95, 4,    0.67, 2,    9.1, 1.1, 0.23, 83,  0.02, 400, 1.5,  1, 0.98, 1.1, 430, 830,
-     1.1,  0.86, 0.23, 0.96, 450, 67,  10,   1.2, 1300, 6.4, 0.48, 1, 0.83, 400, 19},
-};
-static const Fit *fit_for(const Design *design) {
-  return &fits[design->vendor == NVIDIA     ? 3
-               : design->copies_to_lds      ? 0
-               : design->generation == GFX9 ? 1
-                                            : 2];
 }
 
 enum {
@@ -120,24 +89,27 @@ static double computing_cycles(const Machine *m, double residents, double wait) 
   const Workload *w = m->work;
   const Fit *fit = m->fit;
   const Geometry *g = &w->kernel->geometry;
+  const bool shuttles =
+      g->design->accumulators_apart || w->kernel->registers > g->design->vector_registers;
   const double rescaling =
-      w->vector_cycles > 0
-          ? w->output_registers * (fit->rescale + fit->shuttle * g->design->accumulators_apart)
-          : 0;
+      w->vector_cycles > 0 ? w->output_registers * (fit->rescale + fit->shuttle * shuttles) : 0;
   const double vector = fit->vector * w->vector_cycles + rescaling + fit->copy * w->copy_cycles +
                         w->matrix_cycles / g->matrix->cycles * matrix_hold(g);
   const double issue = fit->read * w->reads * g->design->issue.vector;
   const double lds = ((g->matrix->size > 16 ? fit->large_reads : fit->small_reads) * w->read_bytes +
                       fit->writes * w->written_bytes) /
                      g->design->lds_bytes_per_cycle / m->halves;
-  /* Waves that are not kept a phase apart get in each other's way. */
-  const double contention = w->staggered ? 0 : fit->contention * fmin(w->matrix_cycles, vector);
+  /* Waves that are not kept a phase apart get in each other's way. Those that are lose by it if
+   * their products are of 8 bits, and so too short to hide the rest. */
+  const double contention =
+      w->staggered ? fit->staggered_vector * vector * (dtype_bits(g->matrix->input) == 8)
+                   : fit->contention * fmin(w->matrix_cycles, vector);
   const double simd =
       ceil(residents * g->waves / UNIT_SIMDS) * (overlapped(w->matrix_cycles, vector) + contention);
   if (w->staggered)
-    return overlapped(overlapped(simd, residents * lds),
-                      fit->staggered_load * (issue + w->copy_cycles) +
-                          fmax(w->matrix_cycles, vector) + fit->staggered_step + wait);
+    return overlapped(overlapped(simd, residents * lds), issue + w->copy_cycles +
+                                                             fmax(w->matrix_cycles, vector) +
+                                                             fit->staggered_step + wait);
   const double alone = overlapped(w->matrix_cycles, fit->own_vector * vector + issue) +
                        fit->lds_wait * lds + fit->step + wait;
   return overlapped(overlapped(simd, residents * lds), alone);
@@ -168,7 +140,9 @@ static Round round_of(const Machine *m, double workgroups) {
   const double line =
       fmax(fmax(fit->link * l2_line, residents * trip / LINES_IN_FLIGHT / m->halves),
            fmax(l2_misses * chiplet_line, fmin(w->input_bytes / fetched, 1) * memory_line));
+  const double burstiness = g->waves == 1 ? 1.08 : 1; /* a lone wave's loads stop while it works */
   const double fetch =
+      burstiness *
       fmax(w->step.lines * line, fit->request * residents * w->step.request_cycles / m->halves);
   const double wait =
       w->round_trips ? fit->round_trip * w->round_trips * trip + fetch / residents : 0;
@@ -218,29 +192,20 @@ static double grid_cycles(const Machine *m) {
          (left > 0 ? round_cycles(m, round_of(m, left), residents > 1) : 0);
 }
 
-/* It takes 6 or 7 microseconds. */
-static double launch_cycles(const Chip *chip) {
-  return chip->design->vendor == NVIDIA     ? 6000
-         : chip->design->copies_to_lds      ? 11500
-         : chip->design->generation != GFX9 ? 15000
-         : chip->chiplets > 1               ? 6500
-                                            : 9300;
-}
-
 void add_workload(const Job *job, const Workload *work, Resources *resources) {
   const Chip *chip = job->chip;
   const int32_t halves = UNIT_SIMDS / chip->design->simds;
-  const Machine machine = {fit_for(chip->design),
+  const Machine machine = {chip->design->fit,
                            work,
                            halves,
                            ceil_div(job_compute_units(job), halves),
                            job_chiplets(job),
                            chip->memory_bytes_per_cycle};
   const double running = grid_cycles(&machine);
-  resources->cycles += launch_cycles(chip) + running;
+  resources->cycles += chip->launch_cycles + running;
   /* Each further split must be worth a little more than it seems, for its workspace. */
   if (work->splits > 1)
-    resources->cycles += launch_cycles(chip) + machine.fit->combine +
+    resources->cycles += chip->launch_cycles + machine.fit->combine +
                          work->output_bytes / chip->memory_bytes_per_cycle +
                          (machine.fit->combine_split + running / 1000) * work->splits;
   resources->may_spill |= work->kernel->registers + work->doubtful_registers + SPARE_REGISTERS >

@@ -50,7 +50,8 @@ static void count_bytes(const Tiling *t, int32_t chiplets, Workload *work) {
   int32_t reached = 1;
   while (t->section_heads * reached % chiplets)
     reached++;
-  work->input_bytes = streamed + terms;
+  /* L2 catches most of what the workgroups of other output columns read again. */
+  work->input_bytes = streamed * (1 + 0.1 * (t->value_tiles - 1)) + terms;
   work->chiplet_bytes = streamed * min_i32(reached, t->row_tiles) + terms;
   work->output_bytes = rows * s->parts * t->values *
                        (t->splits > 1 ? t->splits * 4 : max_i32(dtype_bytes(s->v.type), 2));
@@ -78,6 +79,8 @@ Workload tiling_workload(const Job *job, const Tiling *t) {
       .merging_waves = t->key_waves,
       .splits = t->splits,
   };
+  if (dtype_bits(g->matrix->input) == 8) /* weights wait in f32 until four can be packed */
+    work.doubtful_registers = lane_scores(t);
   count_steps(t, &work);
   count_bytes(t, job_chiplets(job), &work);
   /* Each of f's loads takes a run from every row of a block, and so as many lines. */

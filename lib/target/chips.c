@@ -111,16 +111,25 @@ static const MatrixInstruction hopper_matrix[] = {
 #define SMALL_LDS .lds_bytes = 64 * KIB, .lds_bytes_per_cycle = 128
 #define RDNA                                                                                       \
   .wave_size = 32, .simds = 2, .vector_registers = 256, .simd_registers = 1024,                    \
-  .wave_registers = 256, .staggers_waves = true, SMALL_LDS, .issue = {32, 1, 4}
+  .wave_registers = 256, .staggers_waves = true, SMALL_LDS, .issue = {32, 1, 4}, .fit = &rdna_fit
 
-static const Design cdna1 = {cdna1_matrix, CDNA(256), SMALL_LDS, .issue = {8, 4, 16},
+static const Design cdna1 = {cdna1_matrix,
+                             CDNA(256),
+                             SMALL_LDS,
+                             .issue = {8, 4, 16},
+                             .fit = &early_cdna_fit,
                              .accumulators_apart = true};
-static const Design cdna2 = {cdna2_matrix, CDNA(512), SMALL_LDS, .issue = {4, 4, 16},
+static const Design cdna2 = {cdna2_matrix,
+                             CDNA(512),
+                             SMALL_LDS,
+                             .issue = {4, 4, 16},
+                             .fit = &early_cdna_fit,
                              .flushes_denormals = true};
 static const Design cdna3 = {cdna3_matrix,
                              CDNA(512),
                              SMALL_LDS,
                              .issue = {4, 4, 16},
+                             .fit = &early_cdna_fit,
                              .flushes_denormals = true,
                              .preloads_arguments = true};
 
@@ -130,6 +139,7 @@ static const Design cdna4 = {
     .lds_bytes = 160 * KIB,
     .lds_bytes_per_cycle = 256,
     .issue = {8, 4, 8},
+    .fit = &cdna4_fit,
     .preloads_arguments = true,
     .copies_to_lds = true,
     .transposes_reads = true,
@@ -148,7 +158,8 @@ static const char *const nvidia_ops[] = {"attention", "gemm_gemm", NULL};
   .wave_size = 32, .simds = 4, .simd_registers = 512, .vector_registers = 255,                     \
   .wave_registers = 255, .saved_registers = 20, .issue = {1, 1, 5}, .lds_bytes_per_cycle = 128,    \
   .copies_to_lds = true, .has_maximum = true, .converts_bf16 = true, .reads_blocks = true,         \
-  .swizzles_lds = true, .refuses_float8 = true, .vendor = NVIDIA, .only_ops = nvidia_ops
+  .swizzles_lds = true, .refuses_float8 = true, .vendor = NVIDIA, .fit = &nvidia_fit,              \
+  .only_ops = nvidia_ops
 
 static const Design ampere = {ampere_matrix, SM80, .lds_bytes = 163 * KIB,
                               STREAMING_MULTIPROCESSOR};
@@ -158,22 +169,22 @@ static const Design hopper = {hopper_matrix, SM90, .lds_bytes = 227 * KIB,
 static const Chip chips[] = {
     {"gfx900", NULL, 80, 64, 1},
     {"gfx906", NULL, 10, 60, 1},
-    {"gfx908", &cdna1, 120, 120, 1, 8 * MIB, 820},
-    {"gfx90a", &cdna2, 104, 104, 1, 8 * MIB, 940},
-    {"gfx942", &cdna3, 20, 304, 8, 4 * MIB, 4700, .fnuz = true},
-    {"gfx950", &cdna4, 256, 256, 8, 4 * MIB, 5000},
+    {"gfx908", &cdna1, 120, 120, 1, 8 * MIB, 820, 8700},
+    {"gfx90a", &cdna2, 104, 104, 1, 8 * MIB, 940, 9900},
+    {"gfx942", &cdna3, 20, 304, 8, 4 * MIB, 4700, 6600, .fnuz = true},
+    {"gfx950", &cdna4, 256, 256, 8, 4 * MIB, 5000, 11500},
     {"gfx1030", NULL, 2, 80, 1},
-    {"gfx1100", &rdna3, 2, 96, 1, 6 * MIB, 380},
-    {"gfx1101", &rdna3, 2, 60, 1, 4 * MIB, 260},
-    {"gfx1102", &rdna3, 2, 32, 1, 2 * MIB, 110},
-    {"gfx1103", &rdna3, 2, 12, 1, 2 * MIB, 33},
-    {"gfx1150", &rdna3, 2, 16, 1, 2 * MIB, 41},
-    {"gfx1151", &rdna3, 2, 40, 1, 2 * MIB, 88},
-    {"gfx1200", &rdna4, 12, 32, 1, 4 * MIB, 100},
-    {"gfx1201", &rdna4, 12, 64, 1, 8 * MIB, 215},
+    {"gfx1100", &rdna3, 2, 96, 1, 6 * MIB, 380, 14500},
+    {"gfx1101", &rdna3, 2, 60, 1, 4 * MIB, 260, 14100},
+    {"gfx1102", &rdna3, 2, 32, 1, 2 * MIB, 110, 15400},
+    {"gfx1103", &rdna3, 2, 12, 1, 2 * MIB, 33, 15700},
+    {"gfx1150", &rdna3, 2, 16, 1, 2 * MIB, 41, 16800},
+    {"gfx1151", &rdna3, 2, 40, 1, 2 * MIB, 88, 16800},
+    {"gfx1200", &rdna4, 12, 32, 1, 4 * MIB, 100, 18200},
+    {"gfx1201", &rdna4, 12, 64, 1, 8 * MIB, 215, 17200},
     /* An A100 and an H100 SXM. Each half of the L2 cache keeps its own copy of what it reads. */
-    {"sm_80", &ampere, 108, 108, 1, 20 * MIB, 1100},
-    {"sm_90", &hopper, 132, 132, 1, 25 * MIB, 1700, .llvm_name = "sm_90a"},
+    {"sm_80", &ampere, 108, 108, 1, 20 * MIB, 1100, 6000},
+    {"sm_90", &hopper, 132, 132, 1, 25 * MIB, 1700, 6000, .llvm_name = "sm_90a"},
 };
 
 const Chip *find_chip(const char *name) {

@@ -4,6 +4,7 @@
 
 #include "support/dtype.h"
 #include "support/text.h"
+#include "target/fits.h"
 
 typedef enum {
   CALL_MFMA,
@@ -54,6 +55,7 @@ typedef struct {
   int32_t wave_registers;   /* the most that a wave can have, of any kind */
   int32_t saved_registers;  /* of our estimate, that its assembler does without if pressed */
   IssueCosts issue;
+  const Fit *fit;
   int32_t lds_bytes_per_cycle;
   bool accumulators_apart; /* in a second register file, as large as the first */
   bool preloads_arguments;
@@ -78,7 +80,7 @@ typedef struct {
   int32_t smallest_part_cus; /* rocMLIR's default, which only keys use */
   int32_t compute_units, chiplets;
   int32_t l2_bytes; /* of one chiplet */
-  int32_t memory_bytes_per_cycle;
+  int32_t memory_bytes_per_cycle, launch_cycles;
   bool fnuz;             /* its 8-bit floats have no negative zero */
   const char *llvm_name; /* if not `name` */
 } Chip;

@@ -7,11 +7,15 @@
 
 enum {
   MAX_SEEDS = 512,
+  PAIR_SEEDS = 32,      /* of gemm's, which keeps the choice quick */
   BORROWED = 3,         /* configs that a quick space takes from the lists of other ops and types */
   SMALL_THREADS = 256,  /* in a workgroup of a small config */
   STEP_BITS = 128,      /* of kpack elements, in a searched cut */
   FRUITLESS_SPLITS = 3, /* in a row, after which more are not tried */
 };
+
+/* A config of the own list has proved itself on such problems, so it wins a near tie. */
+static const double untried_handicap = 1.02;
 
 const char *const space_names[] = {"", "quick", "full", "exhaustive", NULL};
 
@@ -27,25 +31,36 @@ static Candidate weigh(const Job *job, Candidate candidate) {
 
 static Candidate faster(Candidate x, Candidate y) { return y.cycles < x.cycles ? y : x; }
 
-/* How far to split depends on the problem's size, so a list's own figure is only one to try. */
-static Candidate with_best_split(const Job *job, Candidate tried, int32_t cut) {
+/* Tries every `stride`th of the splits, for as long as they gain. */
+static Candidate best_of_splits(const Job *job, Candidate tried, int32_t cut, int32_t stride) {
   static const int32_t splits[] = {2, 3, 4, 5, 6, 8, 10, 12, 16, 21, 24, 32, 42, 64, MAX_SPLITS};
-  tried.config.cuts[cut].split_k = 1;
-  const Candidate whole = weigh(job, tried);
   Candidate best = {.cycles = INFINITY};
-  for (int32_t i = 0, fruitless = 0;
-       i < COUNT_OF(splits) && isfinite(whole.cycles) && fruitless < FRUITLESS_SPLITS; i++) {
+  for (int32_t i = stride - 1, fruitless = 0; i < COUNT_OF(splits) && fruitless < FRUITLESS_SPLITS;
+       i += stride) {
     tried.config.cuts[cut].split_k = splits[i];
     tried = weigh(job, tried);
-    fruitless = tried.cycles < best.cycles ? 0 : fruitless + 1;
+    fruitless = tried.cycles < best.cycles ? 0 : fruitless + stride;
     best = faster(best, tried);
   }
-  return faster(whole, best);
+  return best;
 }
 
-static Candidate with_best_splits(const Job *job, Candidate candidate) {
-  candidate = with_best_split(job, candidate, 0);
-  return candidate.config.form == FORM_PAIR ? with_best_split(job, candidate, 1) : candidate;
+/* How far to split depends on the problem's size, so a list's own figure is only one to try. A
+ * config that is far from the cycles to beat gets a coarse search. */
+static Candidate with_best_split(const Job *job, Candidate tried, int32_t cut, double to_beat) {
+  tried.config.cuts[cut].split_k = 1;
+  Candidate best = weigh(job, tried);
+  if (isinf(best.cycles) || fmin(best.cycles, to_beat) < 2 * job->chip->launch_cycles)
+    return best;
+  if (isfinite(to_beat))
+    best = faster(best, best_of_splits(job, tried, cut, FRUITLESS_SPLITS));
+  return best.cycles > 1.15 * to_beat ? best : faster(best, best_of_splits(job, tried, cut, 1));
+}
+
+static Candidate with_best_splits(const Job *job, Candidate candidate, double to_beat) {
+  candidate = with_best_split(job, candidate, 0, to_beat);
+  return candidate.config.form == FORM_PAIR ? with_best_split(job, candidate, 1, to_beat)
+                                            : candidate;
 }
 
 /* The caller has made room. */
@@ -89,8 +104,8 @@ Config smallest_config(const Job *job) {
   return small_config(job, algorithm_for(job->problem)->form, 16);
 }
 
-/* What the quick space grows from: the list for the op and the type, then the chip's other lists
- * and the small configs. None is weighed yet. */
+/* What the quick space grows from: the list for the op and the type, then the chip's other lists,
+ * that list of each chip of its kind, and the small configs. None is weighed yet. */
 typedef struct {
   int32_t own;
   Candidates all;
@@ -98,14 +113,17 @@ typedef struct {
 
 /* A gemm's step keeps its length in bytes. */
 static WfStatus add_list(Context *cx, const Job *job, const QuickList *list, DType type,
-                         ConfigForm form, bool with_pairs, Candidates *seeds) {
+                         const Algorithm *algorithm, bool is_own, Candidates *seeds) {
   for (const char *const *text = list->configs; *text && seeds->count < MAX_SEEDS; text++) {
     Candidate seed = {.list = list->key};
     TRY(parse_config(cx, *text, reads_wmma_configs(list->key), &seed.config));
     for (Cut *cut = seed.config.cuts; cut < seed.config.cuts + 2 && seed.config.form != FORM_FUSED;
          cut++)
       cut->kpack = ceil_div(cut->kpack * dtype_bits(type), dtype_bits(job->problem->type));
-    if (seed.config.form == form || (with_pairs && seed.config.form == FORM_PAIR))
+    if (!is_own)
+      seed.config.cuts[0].split_k = 1;
+    if (seed.config.form == algorithm->form ||
+        (is_own && algorithm->takes_pairs && seed.config.form == FORM_PAIR))
       add_once(seeds, seed);
   }
   return WF_OK;
@@ -120,16 +138,24 @@ static WfStatus gather_seeds(Context *cx, const Job *job, OpKind op, Seeds *seed
     return WF_SYSTEM;
   const QuickList *own = find_quick_list(job->chip->name, op, job->problem->type);
   if (own)
-    TRY(add_list(cx, job, own, job->problem->type, algorithm->form, algorithm->takes_pairs,
-                 &seeds->all));
+    TRY(add_list(cx, job, own, job->problem->type, algorithm, true, &seeds->all));
   seeds->own = seeds->all.count;
   for (OpKind other = 0; other < OP_COUNT; other++)
     for (int32_t i = 0;
          i < COUNT_OF(types) && algorithm_for(&(Problem){other})->form == algorithm->form; i++) {
       const QuickList *list = find_quick_list(job->chip->name, other, types[i]);
       if (list && list != own)
-        TRY(add_list(cx, job, list, types[i], algorithm->form, false, &seeds->all));
+        TRY(add_list(cx, job, list, types[i], algorithm, false, &seeds->all));
     }
+  for (int32_t i = 0; chip_at(i); i++) {
+    const Chip *kin = chip_at(i);
+    const QuickList *list = kin->design && kin->design->fit == job->chip->design->fit &&
+                                    kin->design != job->chip->design
+                                ? find_quick_list(kin->name, op, job->problem->type)
+                                : NULL;
+    if (list && list != own && after_prefix(list->key, kin->name))
+      TRY(add_list(cx, job, list, job->problem->type, algorithm, false, &seeds->all));
+  }
   for (int32_t columns = 128; columns >= 16; columns /= 2)
     add_once(&seeds->all, (Candidate){small_config(job, algorithm->form, columns)});
   return WF_OK;
@@ -152,7 +178,7 @@ static void add_searched(const Job *job, Config config, int32_t cut, bool exhaus
       same_kernel |= to->items[earlier].cycles == whole.cycles;
     if (!same_kernel) {
       add_once(to, whole);
-      add_once(to, with_best_split(job, whole, cut));
+      add_once(to, with_best_split(job, whole, cut, INFINITY));
     }
   }
 }
@@ -160,24 +186,33 @@ static void add_searched(const Job *job, Config config, int32_t cut, bool exhaus
 /* A list is made from few problems. Where a neighbour's config looks better, it is worth a try. */
 static void add_borrowed(const Job *job, const Seeds *seeds, Candidates *to) {
   Candidates borrowed = {0, to->items + to->count};
-  for (int32_t i = seeds->own; i < seeds->all.count; i++)
-    add_once(&borrowed, with_best_splits(job, seeds->all.items[i]));
+  double to_beat = INFINITY;
+  for (int32_t i = 0; i < to->count; i++)
+    to_beat = fmin(to_beat, to->items[i].cycles);
+  for (int32_t i = seeds->own; i < seeds->all.count; i++) {
+    const Candidate weighed = with_best_splits(job, seeds->all.items[i], to_beat);
+    to_beat = fmin(to_beat, weighed.cycles);
+    add_once(&borrowed, weighed);
+  }
   if (seeds->all.items[0].list == NULL) /* the chip has no relative in the table */
     add_searched(job, seeds->all.items[0].config, 0, false, &borrowed);
   keep_most_promising(&borrowed, seeds->own ? BORROWED : 4 * BORROWED);
-  for (int32_t i = 0; i < borrowed.count; i++)
+  for (int32_t i = 0; i < borrowed.count; i++) {
+    borrowed.items[i].cycles *= untried_handicap;
     add_once(to, borrowed.items[i]);
+  }
 }
 
 /* A pair's gemms do not affect each other, so each is varied with the other at its best. */
 static Candidate best_pair(const Job *job, const Seeds *gemms) {
+  const Candidate *end =
+      gemms->all.items + min_i32(gemms->all.count, max_i32(gemms->own, PAIR_SEEDS));
   Candidate best = weigh(job, (Candidate){small_config(job, FORM_PAIR, 0)});
   for (int32_t cut = 0; cut < COUNT_OF(best.config.cuts); cut++)
-    for (const Candidate *seed = gemms->all.items; seed < gemms->all.items + gemms->all.count;
-         seed++) {
+    for (const Candidate *seed = gemms->all.items; seed < end; seed++) {
       Candidate tried = {best.config, .list = seed->list};
       tried.config.cuts[cut] = seed->config.cuts[0];
-      best = faster(best, with_best_split(job, tried, cut));
+      best = faster(best, with_best_split(job, tried, cut, best.cycles));
     }
   return best;
 }
@@ -189,7 +224,7 @@ static void add_pairs(const Job *job, const Seeds *gemms, Config best, Space spa
       Candidate tried = {best};
       tried.config.cuts[cut] = gemms->all.items[i].config.cuts[0];
       add_once(to, weigh(job, tried));
-      add_once(to, with_best_split(job, tried, cut));
+      add_once(to, with_best_split(job, tried, cut, INFINITY));
     }
     if (space == SPACE_EXHAUSTIVE)
       add_searched(job, best, cut, false, to);
@@ -212,7 +247,7 @@ WfStatus list_candidates(Context *cx, const Job *job, Space space, Candidates *t
     return WF_SYSTEM;
   for (int32_t i = 0; i < seeds.own; i++) {
     add_once(to, weigh(job, seeds.all.items[i]));
-    add_once(to, with_best_splits(job, seeds.all.items[i]));
+    add_once(to, with_best_splits(job, seeds.all.items[i], INFINITY));
   }
   add_borrowed(job, &seeds, to);
   const Candidate pair = gemms.all.count ? best_pair(job, &gemms) : (Candidate){.cycles = INFINITY};
