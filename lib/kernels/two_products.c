@@ -209,6 +209,8 @@ static void first_scores(Kernel *k, Pipeline *p, Middle *middle) {
   multiply(k, &reader, &p->q, &scores);
   turn_to_values(k, t);
   const int32_t after_second_k = (t->k.buffers - 1) * copies_in_flight(&p->values.shape);
+  if (middle->adjust) /* it may branch; in the loop, a refill's instructions do for this */
+    await_products(k, &scores);
   if (t->staggered)
     lone_barrier(k, true, after_second_k);
   if (middle->adjust)
