@@ -82,6 +82,8 @@ static WfStatus arrange_registers(Context *cx, ProductTiling *t) {
              ROUND_CYCLES)
     t->round_steps *= 2;
   int32_t others = 2 * t->round_steps * step + LOOSE_REGISTERS;
+  if (t->kernel.geometry.matrix->call == CALL_FMAS) /* LLVM holds the values of other lanes too */
+    others += 2 * block_items(&t->kernel.geometry);
   for (int32_t i = 0; i < t->feed_count; i++)
     others += 1 + feed_shape(&t->kernel.geometry, &t->feeds[i]).registers;
   t->kernel.registers = registers_taken(&t->kernel.geometry, output_registers(t), others);
