@@ -20,7 +20,8 @@ preload = ""
 if config.sanitized:
     config.available_features.add("sanitizers")
     # A report must not look like the exit status 1 of a refusal: aborting fails `not` too.
-    config.environment["ASAN_OPTIONS"] = "abort_on_error=1"
+    # GCC 12's leak check crashes when it guesses the size of a loaded library's thread-local data.
+    config.environment["ASAN_OPTIONS"] = "abort_on_error=1:intercept_tls_get_addr=0"
     config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
     runtime = subprocess.check_output([config.c_compiler, "-print-file-name=libasan.so"], text=True)
     preload = f"env LD_PRELOAD={runtime.strip()} ASAN_OPTIONS=abort_on_error=1:detect_leaks=0 "
