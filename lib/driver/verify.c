@@ -69,6 +69,9 @@ static Errors measure_errors(const Tensor *tensor, const void *stored, const dou
 
 static Verdict judge(const Problem *problem, const Harness *harness, const Tensor *tensor,
                      const void *stored, const double *exact, TermSizes terms) {
+  if (!tensor_elements(tensor))
+    return (Verdict){format_line("%s", tensor->name), true, true, true,
+                     format_line("%s has no elements", tensor->name)};
   const Errors e = measure_errors(tensor, stored, exact, harness->absolute_threshold);
   const bool is_lse = same_text(tensor->name, "lse");
   const bool by_operands = problem->op == OP_ATTENTION_BWD ||
@@ -78,7 +81,7 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
   const DType type = by_operands         ? problem->type
                      : is_lse || widened ? value_type(problem)
                                          : tensor->dtype;
-  const double count = fmax((double)tensor_elements(tensor), 1);
+  const double count = (double)tensor_elements(tensor);
   double norm = sqrt(e.excess.squares), largest = e.excess.largest;
   const double noise = F32_NOISE * sqrt(terms.gross_squares);
   double norm_limit = is_lse
