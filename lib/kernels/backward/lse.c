@@ -12,7 +12,11 @@
  * that this op does not have, as in ring attention, and stands as it is. */
 static const double ROUNDING = 0x1p-19;
 
-enum { STRETCH = 32 }; /* of K's columns, that a lane holds at a time */
+/* Of K's columns, how many are loaded at a time. A lane that holds all of a fragment's may need an
+ * address for each. */
+static int32_t stretch_length(const MmaLayout *mma) {
+  return mma->matrix->whole_depth ? fragment_depth(mma) : 32;
+}
 
 /* One block of keys, straight from memory, since the other waves may not be here. */
 static Tile block_scores(KernelBuilder *kb, Weights *w, const Operand *q, Value first_key) {
@@ -22,9 +26,9 @@ static Tile block_scores(KernelBuilder *kb, Weights *w, const Operand *q, Value 
   const WaveRows keys = {first_key, kb->mma.matrix->size, 1, true, length_extent(seq, KEYS)};
   TensorView view = operand_view(kb, seq, KEYS, &spec->matrix, spec->matrix.tensor, &keys);
   const int32_t depth = view.tile_length;
-  view.tile_length = min_i32(STRETCH, depth);
+  view.tile_length = min_i32(stretch_length(&kb->mma), depth);
   Tile scores = zero_tile(kb, DTYPE_F32, row_blocks(p), 1);
-  for (int32_t first = 0; first < depth; first += STRETCH) {
+  for (int32_t first = 0; first < depth; first += view.tile_length) {
     view.first_column = int32(kb->b, first);
     const Operand stretch = load_operand(kb, &view, spec, false);
     multiply_operands(kb, &stretch, q, first / fragment_depth(&kb->mma), &scores);
