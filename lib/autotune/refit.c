@@ -43,7 +43,7 @@ static WfStatus add_row(Context *cx, const Visitor *visitor, const Sheet *sheet,
     forget_failure(cx);
     return WF_OK;
   }
-  row.family = cost_family(&row.timed.job, row.timed.op.kernels);
+  row.family = cost_family(&row.timed.job);
   row.flops = problem_flops(problem);
   row.problem = device_problem_identity(problem);
   row.timed.microseconds = record->is_wrong ? 0 : row.flops / record->teraflops / 1e6;

@@ -235,14 +235,14 @@ static double capped_grid_cycles(const Chip *chip, Machine machine) {
   return fmax(at_peak, cycles / capped_clock(chip, energy, cycles));
 }
 
-CostFamily cost_family(const Job *job, const KernelPlan *plan) {
+CostFamily cost_family(const Job *job) {
   const CostFamily family = job->chip->microarch->costs;
-  const bool is_gemm = plan->round_steps > 0;
-  return family == COSTS_CDNA4 && is_gemm ? COSTS_CDNA4_GEMM : family;
+  const bool runs_gemms = job->config.form == FORM_GEMM || job->config.form == FORM_PAIR;
+  return family == COSTS_CDNA4 && runs_gemms ? COSTS_CDNA4_GEMM : family;
 }
 
 KernelRates kernel_rates(const Job *job, const KernelPlan *plan) {
-  Machine m = machine_for(&cost_coeffs[cost_family(job, plan)], job, plan);
+  Machine m = machine_for(&cost_coeffs[cost_family(job)], job, plan);
   const double bandwidth = m.memory_bytes_per_cycle, residents = likely_residents(&m);
   m.memory_bytes_per_cycle = INFINITY;
   const Round alone = round_of(&m, 1), full = round_of(&m, residents * m.units);

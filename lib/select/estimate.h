@@ -4,8 +4,8 @@
 
 #include "kernels/kernels.h"
 
-/* The column of coefficients for this kernel. Both kernels of an op have the same. */
-CostFamily cost_family(const Job *job, const KernelPlan *plan);
+/* The column of coefficients for the kernels that the job's config makes. */
+CostFamily cost_family(const Job *job);
 
 /* The coefficients are those of that family, unless they are being fitted. */
 double estimate_microseconds(const CostCoeffs *coeffs, const Job *job, const OpPlan *op);

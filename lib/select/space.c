@@ -39,10 +39,9 @@ static Candidate weigh(const Job *job, Candidate candidate) {
   const bool splits = tried.config.tiles[0].split_k > 1 || tried.config.tiles[1].split_k > 1;
   const bool fits =
       !(splits && job->problem->never_splits) && plan_op(&quiet, &tried, &op) == WF_OK;
-  candidate.microseconds =
-      fits && !may_spill(&op)
-          ? estimate_microseconds(&cost_coeffs[cost_family(job, op.kernels)], job, &op)
-          : INFINITY;
+  candidate.microseconds = fits && !may_spill(&op)
+                               ? estimate_microseconds(&cost_coeffs[cost_family(&tried)], job, &op)
+                               : INFINITY;
   return candidate;
 }
 

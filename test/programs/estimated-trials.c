@@ -24,8 +24,7 @@ static WfStatus print_trials(Context *cx, const char *chip, OpKind op, const cha
     job.config = space.items[i * i * space.count / (CONFIGS * CONFIGS)].config;
     TRY(plan_op(cx, &job, &plan));
     const Line config = config_text(&job.config);
-    const double microseconds =
-        estimate_microseconds(&cost_coeffs[cost_family(&job, plan.kernels)], &job, &plan);
+    const double microseconds = estimate_microseconds(&cost_coeffs[cost_family(&job)], &job, &plan);
     const double teraflops = problem_flops(&problem) / microseconds / 1e6;
     fputs(debug_row(&(Record){problem, config.text, MEASURED, teraflops, NAN, NAN}).text, stdout);
   }
