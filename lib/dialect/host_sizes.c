@@ -1,5 +1,6 @@
 #include "dialect/host_sizes.h"
 
+#include "ir/arith.h"
 #include "plan/infer.h"
 
 #include <mlir-c/BuiltinAttributes.h>
@@ -12,9 +13,7 @@ Value host_integer(Builder *b, Type type, int64_t value) {
   return emit_named(b, "arith.constant", type, NO_VALUES, "value", mlirIntegerAttrGet(type, value));
 }
 
-Value is_less(Builder *b, Value x, Value y) {
-  return emit_with(b, "arith.cmpi", b->i1, VALUES(x, y), "{predicate = 2}");
-}
+Value is_less(Builder *b, Value x, Value y) { return emit_cmpi(b, CMPI_SLT, x, y); }
 
 Value apply_constant(Builder *b, SizeOp op, Value x, int64_t y) {
   return apply_size_op(b, op, x, host_integer(b, b->i64, y));

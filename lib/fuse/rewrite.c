@@ -5,6 +5,7 @@
 #include "dialect/regions.h"
 #include "fuse/dynamic.h"
 #include "fuse/reshape.h"
+#include "ir/arith.h"
 #include "ir/control.h"
 #include "problem/dynamic.h"
 
@@ -98,12 +99,12 @@ static Value emit_integer_function(Builder *b, Function function, const Value *o
       [FN_ADD] = "arith.addi",     [FN_SUB] = "arith.subi",     [FN_MUL] = "arith.muli",
       [FN_DIV] = "arith.divsi",    [FN_MAX] = "arith.maxsi",    [FN_MIN] = "arith.minsi",
       [FN_MAXNUM] = "arith.maxsi", [FN_MINNUM] = "arith.minsi", [FN_ABS] = "math.absi"};
-  static const int32_t predicates[FUNCTION_COUNT] = {[FN_ONE] = 1, [FN_UNE] = 1, [FN_OLT] = 2,
-                                                     [FN_OLE] = 3, [FN_OGT] = 4, [FN_OGE] = 5};
+  static const IntegerPredicate predicates[FUNCTION_COUNT] = {
+      [FN_ONE] = CMPI_NE,  [FN_UNE] = CMPI_NE,  [FN_OLT] = CMPI_SLT,
+      [FN_OLE] = CMPI_SLE, [FN_OGT] = CMPI_SGT, [FN_OGE] = CMPI_SGE};
   const Values all = {functions[function].arity, operands};
   if (is_comparison(function))
-    return emit_named(b, "arith.cmpi", b->i1, all, "predicate",
-                      mlirIntegerAttrGet(b->i64, predicates[function]));
+    return emit_cmpi(b, predicates[function], operands[0], operands[1]);
   if (function == FN_NEG)
     return emit(b, "arith.subi", b->i64, VALUES(emit_number(b, b->i64, 0), operands[0]));
   return emit(b, names[function], b->i64, all);

@@ -1,15 +1,14 @@
 /* Ops that give an element for each of their operands', which are broadcast as in NumPy. */
 #include "dialect/regions.h"
 #include "fuse/constants.h"
+#include "ir/arith.h"
 #include "migraphx/convert.h"
 #include "migraphx/ops.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
-/* Of arith.cmpf, and of arith.cmpi. */
-enum { OEQ = 1, OGT = 2, OGE = 3, UNE = 13 };
-enum { EQ, NE, SGT = 4, SGE = 5, UGT = 8, UGE = 9 };
+enum { OEQ = 1, OGT = 2, OGE = 3, UNE = 13 }; /* of arith.cmpf */
 
 static WfStatus map_any_types(Lowering *l) {
   const Shape *shape = &l->out.shape;
@@ -89,7 +88,7 @@ static Value compare(const Lowering *l, const Value *x) {
 }
 
 static Value is_nonzero(Builder *b, Value x) {
-  return emit_comparison(b, mlirTypeIsAFloat(type_of(x)) ? UNE : NE, x,
+  return emit_comparison(b, mlirTypeIsAFloat(type_of(x)) ? UNE : CMPI_NE, x,
                          emit_number(b, type_of(x), 0));
 }
 
@@ -144,9 +143,9 @@ const MigraphxOp elementwise_ops[] = {
     {"pow", 2, 2, map, plain, {"math.powf"}},
     {"max", 2, 2, map, plain, LARGER},
     {"min", 2, 2, map, plain, {"arith.minimumf", "arith.minsi", "arith.minui"}},
-    {"equal", 2, 2, map, compare, COMPARISON, {OEQ, EQ, EQ}},
-    {"greater", 2, 2, map, compare, COMPARISON, {OGT, SGT, UGT}},
-    {"greater_or_equal", 2, 2, map, compare, COMPARISON, {OGE, SGE, UGE}},
+    {"equal", 2, 2, map, compare, COMPARISON, {OEQ, CMPI_EQ, CMPI_EQ}},
+    {"greater", 2, 2, map, compare, COMPARISON, {OGT, CMPI_SGT, CMPI_UGT}},
+    {"greater_or_equal", 2, 2, map, compare, COMPARISON, {OGE, CMPI_SGE, CMPI_UGE}},
     {"clip", 3, 3, map, clip, LARGER},
     {"where", 3, 3, map_selection, choose},
     {"abs", 1, 1, map, plain, {"math.absf", "math.absi"}},

@@ -2,6 +2,7 @@
 #include "passes/host.h"
 
 #include "dialect/ops.h"
+#include "ir/arith.h"
 #include "ir/control.h"
 
 #include <inttypes.h>
@@ -53,7 +54,7 @@ static void exit_if(Builder *b, Value condition, Line message) {
 }
 
 void require_equal(Builder *b, Value x, Value y, Line message) {
-  exit_if(b, emit_with(b, "arith.cmpi", b->i1, VALUES(x, y), "{predicate = 1}"), message);
+  exit_if(b, emit_cmpi(b, CMPI_NE, x, y), message);
 }
 
 void require_at_most(Builder *b, Value x, Value y, Line message) {

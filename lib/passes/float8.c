@@ -5,6 +5,7 @@
 #include "dialect/attributes.h"
 #include "dialect/host_sizes.h"
 #include "dialect/regions.h"
+#include "ir/arith.h"
 
 #include <math.h>
 #include <mlir-c/BuiltinAttributes.h>
@@ -48,20 +49,16 @@ static Value with_number(const Conversion *c, const char *name, Value x, double 
   return with(c, name, x, emit_number(c->b, type_of(x), y));
 }
 
-typedef enum { EQUAL = 0, LESS = 2, GREATER = 4 } Predicate; /* of arith.cmpi */
-
 /* x compared with y ? then : otherwise */
-static Value where(const Conversion *c, Value x, Predicate predicate, int64_t y, Value then,
+static Value where(const Conversion *c, Value x, IntegerPredicate predicate, int64_t y, Value then,
                    Value otherwise) {
   Builder *b = c->b;
-  const Value limit = host_integer(b, c->bits, y);
-  const Value holds = emit_named(b, "arith.cmpi", b->i1, VALUES(x, limit), "predicate",
-                                 mlirIntegerAttrGet(b->i64, predicate));
+  const Value holds = emit_cmpi(b, predicate, x, host_integer(b, c->bits, y));
   return emit(b, "arith.select", type_of(then), VALUES(holds, then, otherwise));
 }
 
-static Value where_number(const Conversion *c, Value x, Predicate predicate, int64_t y, double then,
-                          Value otherwise) {
+static Value where_number(const Conversion *c, Value x, IntegerPredicate predicate, int64_t y,
+                          double then, Value otherwise) {
   return where(c, x, predicate, y, emit_number(c->b, type_of(otherwise), then), otherwise);
 }
 
@@ -82,14 +79,14 @@ static Value decode(const Conversion *c, Value x) {
   const Value normal = bitcast(c, with_number(c, "arith.shli", rebiased, c->dropped), c->real);
   const Value subnormal = with_number(
       c, "arith.mulf", emit(b, "arith.sitofp", c->real, VALUES(code)), decode_value(c->narrow, 1));
-  Value size = where(c, code, LESS, c->first_normal, subnormal, normal);
+  Value size = where(c, code, CMPI_SLT, c->first_normal, subnormal, normal);
   const uint32_t largest = largest_code(c->narrow);
-  size = where_number(c, code, GREATER, largest, NAN, size);
+  size = where_number(c, code, CMPI_SGT, largest, NAN, size);
   if (isinf(decode_value(c->narrow, largest + 1)))
-    size = where_number(c, code, EQUAL, largest + 1, INFINITY, size);
+    size = where_number(c, code, CMPI_EQ, largest + 1, INFINITY, size);
   const Value negated = emit(b, "arith.negf", c->real, VALUES(size));
-  const Value value = where(c, byte, LESS, SIGN, size, negated);
-  return has_negative_zero(c->narrow) ? value : where_number(c, byte, EQUAL, SIGN, NAN, value);
+  const Value value = where(c, byte, CMPI_SLT, SIGN, size, negated);
+  return has_negative_zero(c->narrow) ? value : where_number(c, byte, CMPI_EQ, SIGN, NAN, value);
 }
 
 /* Of a magnitude, to the nearest and ties to even, as if the exponents went on for ever. */
@@ -105,7 +102,7 @@ static Value nearest_code(const Conversion *c, Value size) {
   /* In this sum the last bit is worth 1, so the addition rounds. */
   const Value sum = with_number(c, "arith.addf", steps, ldexp((double)c->first_normal, c->dropped));
   const Value subnormal = with_number(c, "arith.andi", bitcast(c, sum, c->bits), SIGN - 1);
-  return where(c, kept, LESS, c->exponent_step + c->first_normal, subnormal, normal);
+  return where(c, kept, CMPI_SLT, c->exponent_step + c->first_normal, subnormal, normal);
 }
 
 /* What is too large becomes an infinity, or NaN where the type has none. */
@@ -113,12 +110,12 @@ static Value encode(const Conversion *c, Value x, Type to) {
   Builder *b = c->b;
   const Value size = emit(b, "math.absf", c->real, VALUES(x));
   Value code = nearest_code(c, size);
-  code = where_number(c, code, GREATER, largest_code(c->narrow),
+  code = where_number(c, code, CMPI_SGT, largest_code(c->narrow),
                       (uint32_t)encode_value(c->narrow, INFINITY), code);
   const Value top_byte = with_number(c, "arith.shrui", bitcast(c, x, c->bits), c->width - 8);
   Value byte = with(c, "arith.ori", code, with_number(c, "arith.andi", top_byte, SIGN));
   if (!has_negative_zero(c->narrow))
-    byte = where(c, code, EQUAL, 0, code, byte);
+    byte = where(c, code, CMPI_EQ, 0, code, byte);
   const Value is_nan = emit_function(b, FN_UNO, (Value[]){x, x});
   const Value nan = host_integer(b, c->bits, encode_value(c->narrow, NAN));
   byte = emit(b, "arith.select", c->bits, VALUES(is_nan, nan, byte));

@@ -5,6 +5,7 @@
 
 #include "dialect/memrefs.h"
 #include "dialect/operands.h"
+#include "ir/arith.h"
 #include "ir/control.h"
 #include "passes/offload/loops.h"
 #include "passes/offload/obstacles.h"
@@ -217,7 +218,7 @@ static void free_result(Builder *b, MlirOperation end, int32_t index) {
       continue;
     const Value own = buffer_address(b, operand(end, index)),
                 other = buffer_address(b, operand(end, i));
-    enter_scf_if(b, emit_with(b, "arith.cmpi", b->i1, VALUES(own, other), "{predicate = 1}"));
+    enter_scf_if(b, emit_cmpi(b, CMPI_NE, own, other));
   }
   free_on_device(b, operand(end, index));
   b->block = outside;
