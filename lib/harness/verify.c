@@ -76,7 +76,8 @@ static double lse_noise(const Problem *problem) {
 }
 
 static Errors measure_errors(const Tensor *tensor, const void *stored, const double *exact,
-                             double ignored_error, double score_noise, double lost) {
+                             const double *gross_squares, double ignored_error, double score_noise,
+                             double lost) {
   const DType type = tensor->dtype;
   Errors e = {0};
   for (int64_t i = 0, count = tensor_elements(tensor); i < count; i++) {
@@ -88,7 +89,8 @@ static Errors measure_errors(const Tensor *tensor, const void *stored, const dou
       continue;
     }
     const double ulp = dtype_is_integer(type) ? 0 : dtype_ulp(type, exact[i]);
-    const double forgiven = fmax(ulp, score_noise * fabs(exact[i])) + lost;
+    const double cancelled = gross_squares ? F32_NOISE * sqrt(gross_squares[i]) : 0;
+    const double forgiven = fmax(ulp, score_noise * fabs(exact[i])) + cancelled + lost;
     const double excess = fmax(fabs(got - exact[i]) - forgiven, 0), error = fabs(got - wanted);
     if (excess > e.excess.largest && !e.not_finite)
       e.worst = i;
@@ -108,8 +110,9 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
     return (Verdict){format_line("%s", tensor->name), true, true, true,
                      format_line("%s has no elements", tensor->name)};
   const bool is_lse = same_text(tensor->name, "lse");
-  const Errors e = measure_errors(tensor, stored, exact, harness->absolute_threshold,
-                                  is_lse ? lse_noise(problem) : 0, lost);
+  const Errors e =
+      measure_errors(tensor, stored, exact, terms.gross_squares, harness->absolute_threshold,
+                     is_lse ? lse_noise(problem) : 0, lost);
   const bool by_operands = problem->op == OP_ATTENTION_BWD ||
                            (problem->op == OP_ATTENTION && dtype_is_float8(problem->type));
   const bool widened =
@@ -119,14 +122,11 @@ static Verdict judge(const Problem *problem, const Harness *harness, const Tenso
                                          : tensor->dtype;
   const double count = (double)tensor_elements(tensor);
   double norm = sqrt(e.excess.squares), largest = e.excess.largest;
-  const double noise = F32_NOISE * sqrt(terms.gross_squares);
   const double term_size = fmax(terms.largest, sqrt(terms.squares / count));
-  double norm_limit = is_lse
-                          ? limits[type].lse * sqrt(count)
-                          : limits[type].norm * sqrt(fmax(e.wanted.squares, terms.squares)) + noise;
-  double largest_limit = is_lse ? limits[type].lse
-                                : limits[type].largest * fmax(e.wanted.largest, term_size) +
-                                      noise / fmax(sqrt(count) / 4, 1);
+  double norm_limit = is_lse ? limits[type].lse * sqrt(count)
+                             : limits[type].norm * sqrt(fmax(e.wanted.squares, terms.squares));
+  double largest_limit =
+      is_lse ? limits[type].lse : limits[type].largest * fmax(e.wanted.largest, term_size);
   if (harness->rms_threshold > 0) {
     norm = sqrt(e.rounded.squares);
     norm_limit = harness->rms_threshold * sqrt(count) * fmax(e.wanted.largest, e.got.largest);

@@ -34,7 +34,7 @@ static void add_terms(Gradients *g, Gradient to, int64_t first, int64_t step, Do
     g->values[to][first + i * step] += factor.sum * x[i];
     g->sizes[to].squares += factor.sum * x[i] * factor.sum * x[i];
     g->sizes[to].largest = fmax(g->sizes[to].largest, fabs(factor.sum * x[i]));
-    g->sizes[to].gross_squares += factor.gross * x[i] * factor.gross * x[i];
+    g->sizes[to].gross_squares[first + i * step] += factor.gross * x[i] * factor.gross * x[i];
   }
 }
 
@@ -103,8 +103,10 @@ WfStatus backward_reference(Context *cx, const Problem *problem, ReferenceData *
   Gradients g = {0};
   g.out = allocate(cx, (int64_t)a->seq_q * a->dim_v, sizeof(double));
   g.dout = allocate(cx, (int64_t)a->seq_q * a->dim_v, sizeof(double));
-  for (Gradient each = 0; each < GRADIENTS; each++)
+  for (Gradient each = 0; each < GRADIENTS; each++) {
     g.values[each] = make_result(cx, &head, names[each], data);
+    g.sizes[each].gross_squares = make_result(cx, &head, names[each], &(ReferenceData){0});
+  }
   TRY(cx->status);
   for (int64_t index = 0; index < (int64_t)problem->batch * a->heads_q; index++) {
     read_head(&head, index);

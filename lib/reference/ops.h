@@ -7,9 +7,11 @@
 /* The terms of a gradient or of an `after` region may cancel to nothing, but their rounding errors
  * do not. Zero for other results. */
 typedef struct {
-  double squares;       /* of all the terms of all its elements */
-  double largest;       /* of them */
-  double gross_squares; /* the same, had nothing cancelled in the f32 sums that make a term */
+  double squares; /* of all the terms of all its elements */
+  double largest; /* of them */
+  /* Of each element's own terms, had nothing cancelled in the f32 sums that make them. May be null.
+   */
+  double *gross_squares;
 } TermSizes;
 
 /* The arrays follow the problem's tensors: stored inputs in one, exact outputs in the other. */
