@@ -50,9 +50,22 @@ static WfStatus check_host_memory(Context *cx, const Program *program) {
   return WF_OK;
 }
 
-static WfStatus read_input(Context *cx, Bytes file, const Tensor *tensor, const Strides *strides,
+/* Of an FP4 matrix's block scale in f32, a kernel reads only the exponent. This goes by the
+ * tensors, because a launch description has no problem. */
+static DType type_as_read(const Tensors *tensors, const Tensor *tensor) {
+  const char *scaled = after_prefix(tensor->name, "scale_");
+  const int32_t index = scaled && tensor->dtype == DTYPE_F32 ? find_tensor(tensors, scaled) : -1;
+  const bool is_block_scale =
+      index >= 0 && tensors->items[index].dtype == DTYPE_F4E2M1FN &&
+      tensor_elements(&tensors->items[index]) == tensor_elements(tensor) * SCALE_BLOCK;
+  return is_block_scale ? DTYPE_F8E8M0FNU : tensor->dtype;
+}
+
+static WfStatus read_input(Context *cx, Bytes file, const Program *program, int32_t index,
                            void *data) {
-  TRY(decode_npy(cx, file, tensor, data));
+  const Tensor *tensor = &program->plan.tensors.items[index];
+  const Strides *strides = &program->strides[index];
+  TRY(decode_npy(cx, file, tensor, type_as_read(&program->plan.tensors, tensor), data));
   if (is_broadcast(strides) && repeat_broadcast_elements(tensor->dtype, strides, data))
     return fail(cx, WF_INVALID, "its values differ along an axis to which %s gives a stride of 0",
                 tensor->name);
@@ -69,7 +82,7 @@ WfStatus prepare_buffer(Context *cx, const Program *program, const TensorFiles *
   if (tensor->role != ROLE_IN)
     return WF_OK;
   if (files->paths[index])
-    return read_input(cx, files->contents[index], tensor, strides, *data) == WF_OK
+    return read_input(cx, files->contents[index], program, index, *data) == WF_OK
                ? WF_OK
                : locate_failure(cx, "%s", files->paths[index]);
   if (!fill_run_time_values(&program->problem, tensor, *data)) {

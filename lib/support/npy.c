@@ -113,13 +113,13 @@ static double item_value(const Header *header, int64_t index) {
                              : (double)bits;
 }
 
-static WfStatus refuse_element(Context *cx, const Tensor *tensor, int64_t index, double value) {
+static WfStatus refuse_element(Context *cx, const Tensor *tensor, DType type, int64_t index,
+                               double value) {
   Tensor place = *tensor;
   for (int64_t axis = 0, stride = tensor_elements(tensor); axis < tensor->rank; axis++) {
     stride /= tensor->shape[axis];
     place.shape[axis] = index / stride % tensor->shape[axis];
   }
-  const DType type = tensor->dtype;
   const char *name = dtype_name(type);
   const Line cause =
       dtype_is_integer(type) ? format_line("is not an %s", name)
@@ -132,7 +132,7 @@ static WfStatus refuse_element(Context *cx, const Tensor *tensor, int64_t index,
               shape_text(&place).text, index, value, cause.text);
 }
 
-WfStatus decode_npy(Context *cx, Bytes file, const Tensor *tensor, void *data) {
+WfStatus decode_npy(Context *cx, Bytes file, const Tensor *tensor, DType read_as, void *data) {
   Header header = {0};
   TRY(parse_header(cx, file, &header));
   const Tensor given = without_unit_dimensions(&header.array);
@@ -147,8 +147,8 @@ WfStatus decode_npy(Context *cx, Bytes file, const Tensor *tensor, void *data) {
   for (int64_t i = 0; i < count; i++) {
     const double value =
         item_value(&header, header.column_major ? column_major_index(&given, i) : i);
-    if (!dtype_holds(tensor->dtype, value))
-      return refuse_element(cx, tensor, i, value);
+    if (!dtype_holds(read_as, value))
+      return refuse_element(cx, tensor, read_as, i, value);
     store_element(tensor->dtype, data, i, encode_value(tensor->dtype, value));
   }
   return WF_OK;

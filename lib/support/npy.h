@@ -5,9 +5,10 @@
 #include "support/tensor.h"
 
 /* Takes floats, integers and booleans, in either byte order and either axis order. The shapes must
- * agree apart from dimensions of size 1. A value that the type can only hold rounded is rounded,
- * and one that it cannot hold is refused. */
-WfStatus decode_npy(Context *cx, Bytes file, const Tensor *tensor, void *data);
+ * agree apart from dimensions of size 1. A value that the type can only hold rounded is rounded.
+ * One that `read_as` cannot hold is refused: that is the tensor's type, or a narrower one that the
+ * kernel takes its elements for. */
+WfStatus decode_npy(Context *cx, Bytes file, const Tensor *tensor, DType read_as, void *data);
 
 /* Sets only the rank and the shape. */
 WfStatus read_npy_shape(Context *cx, Bytes file, Tensor *array);

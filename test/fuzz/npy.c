@@ -11,7 +11,7 @@ static const Tensor tensors[] = {
 
 WfStatus consume(Context *cx, Bytes input) {
   for (const Tensor *tensor = tensors; tensor < tensors + COUNT_OF(tensors); tensor++) {
-    decode_npy(cx, input, tensor, allocate(cx, tensor_bytes(tensor), 1));
+    decode_npy(cx, input, tensor, tensor->dtype, allocate(cx, tensor_bytes(tensor), 1));
     forget_failure(cx);
   }
   return WF_OK;
