@@ -27,6 +27,11 @@ void require_multiple(Builder *b, Value x, int64_t factor, const char *name);
 /* That every axis and every limit agrees with the inferred sizes. */
 void check_host_sizes(HostSizes *h);
 
+/* ---- overlap.c ---- */
+
+/* Likewise, that no output or workspace of an op on buffers overlaps another of its buffers. */
+void check_host_overlaps(HostSizes *sizes, const Kernels *kernels, MlirOperation op);
+
 /* ---- launches.c: for buffers on the device ---- */
 
 /* GPU work in order. Upstream lowers only the async forms of its ops that manage memory. */

@@ -247,6 +247,7 @@ WfStatus launch_on_device(Context *cx, Builder *b, const Kernels *kernels, MlirO
   const Value workspace = s.has_workspace ? op_tensor(op, s.inputs + s.outputs) : (Value){0};
   if (s.has_workspace)
     TRY(check_workspace(cx, &sizes, kernels, workspace));
+  check_host_overlaps(&sizes, kernels, op);
   for (int32_t i = 0; i < s.tokens; i++)
     tokens[i] = operand(op, i);
   Stream stream = {b, tokens[0]};
