@@ -73,6 +73,16 @@ static const struct {
      "..NNN",
      "..."},
 
+    /* With a dynamic batch size there is a work list, and a mask of zeros leaves no tile to visit.
+     */
+    {"attention", PAGED " dynamic=g", {{"page_table", {0, 1, 2, -1, 4, 5}}}, "..NN.."},
+    {"attention", PAGED " with-attn-mask=true", {{"page_table", {0, 1, 2, -1, 4, 5}}}, "..NN.."},
+    {"attention_bwd",
+     PACKED " dynamic=g with-key-range=true",
+     {{"cu_seqlens_q", {0, 1, 7, 9}}, {"cu_seqlens_k", {0, 1, 3, 4}}},
+     ".NNNNNN..",
+     ".NN."},
+
     /* Used lengths that are negative, or pass their slot or the longest. A slot may be longer. */
     {"attention",
      PACKED " with-seqused-q=true",
