@@ -33,11 +33,6 @@ typedef struct {
 /* Fails if a path reaches an instruction that is not known, or a jump that cannot be followed. */
 WfStatus check_code(Context *cx, const CodeObject *object, CodeHazards *hazards);
 
-/* The same for a file. Generic code is checked for each chip that runs it, up to the first that has
- * hazards, for which `object` is then decoded. */
-WfStatus check_for_each_chip(Context *cx, Bytes file, bool is_linked, CodeObject *object,
-                             CodeHazards *hazards);
-
 /* The same for a linked code object. */
 WfStatus check_code_file(Context *cx, Bytes file, CodeHazards *hazards);
 

@@ -71,8 +71,7 @@ typedef struct {
 
 typedef struct CodeObject {
   const Isa *isa; /* for which it is decoded */
-  uint8_t elf_machine;
-  Bytes image; /* the sections, each at its address */
+  Bytes image;    /* the sections, each at its address */
   Code code;
   int32_t kernel_count;
   Kernel *kernels;

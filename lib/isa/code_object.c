@@ -40,9 +40,9 @@ static WfStatus read_header(Context *cx, Elf *elf, bool is_linked, CodeObject *o
     return fail(cx, WF_INVALID, "it is not for an AMD GPU");
   if (is_linked && header.e_type != ET_DYN)
     return fail(cx, WF_INVALID, "it is not linked; use ld.lld -shared");
-  const uint8_t machine = object->elf_machine = (uint8_t)header.e_flags;
+  const uint8_t machine = (uint8_t)header.e_flags;
   if (!object->isa || !runs_machine(object->isa, machine))
-    object->isa = next_isa_of_machine(machine, NULL);
+    object->isa = isa_of_machine(machine);
   if (!object->isa)
     return fail(cx, WF_UNSUPPORTED, "its chip is not one that wavefuse knows (EF_AMDGPU_MACH 0x%x)",
                 machine);
@@ -252,8 +252,8 @@ WfStatus read_code_object(Context *cx, Bytes file, const Isa *chip, CodeObject *
   return read_object(cx, file, true, object);
 }
 
-WfStatus read_unlinked_code(Context *cx, Bytes file, const Isa *chip, CodeObject *object) {
-  *object = (CodeObject){chip};
+WfStatus read_unlinked_code(Context *cx, Bytes file, CodeObject *object) {
+  *object = (CodeObject){0};
   return read_object(cx, file, false, object);
 }
 

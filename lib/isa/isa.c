@@ -24,6 +24,12 @@ static const Isa isas[] = {
     {"gfx1153", 0x58, GFX11, RDNA3_5, 32, 64 * KIB, 1024, 16, .misreads_dpp_in_dual = true},
     {"gfx1200", 0x48, GFX12, RDNA4, 32, 64 * KIB, 1536, 24, DTYPE_F8E4M3FN, DTYPE_F8E5M2},
     {"gfx1201", 0x4e, GFX12, RDNA4, 32, 64 * KIB, 1536, 24, DTYPE_F8E4M3FN, DTYPE_F8E5M2},
+
+    /* A generic target has the generation with the strictest rules for hazards among its chips, and
+     * the errata of them all. So one static check serves every chip. */
+    {"gfx9-4-generic", GFX9_4, 0, CDNA4, 64, 64 * KIB, 512, 8},
+    {"gfx11-generic", GFX11, 0, RDNA3, 32, 64 * KIB, 1024, 16, .misreads_dpp_in_dual = true},
+    {"gfx12-generic", GFX12, 0, RDNA4, 32, 64 * KIB, 1536, 24, DTYPE_F8E4M3FN, DTYPE_F8E5M2},
 };
 
 const Isa *find_isa(const char *name) {
@@ -37,9 +43,9 @@ bool runs_machine(const Isa *isa, uint8_t elf_machine) {
   return elf_machine && (isa->elf_machine == elf_machine || isa->generic_machine == elf_machine);
 }
 
-const Isa *next_isa_of_machine(uint8_t elf_machine, const Isa *after) {
-  for (const Isa *isa = after ? after + 1 : isas; isa < isas + COUNT_OF(isas); isa++)
-    if (runs_machine(isa, elf_machine))
-      return isa;
+const Isa *isa_of_machine(uint8_t elf_machine) {
+  for (int32_t i = 0; i < COUNT_OF(isas); i++)
+    if (isas[i].elf_machine == elf_machine)
+      return &isas[i];
   return NULL;
 }

@@ -37,7 +37,7 @@ const Isa *find_isa(const char *name);
 
 bool runs_machine(const Isa *isa, uint8_t elf_machine);
 
-/* Steps through the chips that run such code, from null to null. */
-const Isa *next_isa_of_machine(uint8_t elf_machine, const Isa *after);
+/* The chip or the generic target that has this number, or null. */
+const Isa *isa_of_machine(uint8_t elf_machine);
 
 #endif

@@ -70,7 +70,8 @@ static WfStatus plan_repair(Context *cx, Bytes file, bool may_repair, CodeObject
                             Padding **padding) {
   CodeHazards hazards;
   *padding = NULL;
-  TRY(check_for_each_chip(cx, file, false, object, &hazards));
+  TRY(read_unlinked_code(cx, file, object));
+  TRY(check_code(cx, object, &hazards));
   if (!hazards.count)
     return WF_OK;
   *padding = allocate(cx, object->code.count, sizeof **padding);

@@ -35,17 +35,8 @@ WfStatus check_code(Context *cx, const CodeObject *object, CodeHazards *hazards)
   return cx->status;
 }
 
-WfStatus check_for_each_chip(Context *cx, Bytes file, bool is_linked, CodeObject *object,
-                             CodeHazards *hazards) {
-  const Isa *chip = NULL;
-  do {
-    TRY((is_linked ? read_code_object : read_unlinked_code)(cx, file, chip, object));
-    TRY(check_code(cx, object, hazards));
-    chip = next_isa_of_machine(object->elf_machine, object->isa);
-  } while (chip && !hazards->count);
-  return WF_OK;
-}
-
 WfStatus check_code_file(Context *cx, Bytes file, CodeHazards *hazards) {
-  return check_for_each_chip(cx, file, true, &(CodeObject){0}, hazards);
+  CodeObject object;
+  TRY(read_code_object(cx, file, NULL, &object));
+  return check_code(cx, &object, hazards);
 }
