@@ -4,6 +4,8 @@
 // RUN: rm -rf %t && mkdir %t && ln -s "$(dirname "$(command -v mlir-opt)")/.." %t/llvm
 // RUN: mlir-opt %t.mlir --gpu-module-to-binary=toolkit=%t | wavefuse-driver -host-pipeline=runner \
 // RUN:   | tee %t.lowered | %runner | FileCheck %s
+// RUN: env WAVEFUSE_HIP_LIBRARY=%build/test/libstand-in-hip.so STAND_IN_CHIPS=gfx942 STAND_IN_LOOKUPS=1 \
+// RUN:   %runner %t.lowered | FileCheck %s
 // RUN: sed 's/\(args(%[0-9]* : i8\), [^)]*)/\1)/' %t.lowered | not %runner 2>&1 \
 // RUN:   | grep -F "kernel 'add' takes 7 arguments, and is given 1"
 
@@ -22,7 +24,8 @@ module attributes {gpu.container_module} {
     }
   }
 
-  // CHECK: 123
+  // The kernel runs twice, and HIP is asked for it once.
+  // CHECK: 146
   func.func @main() {
     %one = arith.constant 1 : index
     %two = arith.constant 2 : index
@@ -36,7 +39,9 @@ module attributes {gpu.container_module} {
     %t3 = gpu.memset async [%t2] %x, %hundred : memref<2xi32>, i32
     %t4 = gpu.launch_func async [%t3] @kernels::@add blocks in (%one, %one, %one)
         threads in (%two, %one, %one) args(%twenty : i8, %three : f64, %x : memref<2xi32>)
-    %t5 = gpu.memcpy async [%t4] %y, %x : memref<2xi32>, memref<2xi32>
+    %again = gpu.launch_func async [%t4] @kernels::@add blocks in (%one, %one, %one)
+        threads in (%two, %one, %one) args(%twenty : i8, %three : f64, %x : memref<2xi32>)
+    %t5 = gpu.memcpy async [%again] %y, %x : memref<2xi32>, memref<2xi32>
     %t6 = gpu.memcpy async [%t5] %host, %y : memref<2xi32>, memref<2xi32>
     %t7 = gpu.dealloc async [%t6] %x : memref<2xi32>
     %t8 = gpu.dealloc async [%t7] %y : memref<2xi32>

@@ -13,6 +13,8 @@
 typedef struct {
   LoadedCode *code;
   const json_t *info;
+  LoadedKernel *kernel; /* null until the first launch */
+  uint32_t lds_bytes;   /* the most that a launch has asked for */
 } Function;
 
 typedef struct {
@@ -121,8 +123,8 @@ EXPORTED void mgpuModuleUnload(LoadedModule *module) {
   pthread_mutex_unlock(&lock);
 }
 
-EXPORTED const Function *mgpuModuleGetFunction(const LoadedModule *module, const char *name) {
-  for (const Function *function = module->functions; function->info; function++)
+EXPORTED Function *mgpuModuleGetFunction(const LoadedModule *module, const char *name) {
+  for (Function *function = module->functions; function->info; function++)
     if (same_text(string_member(function->info, ".name"), name))
       return function;
   Context cx = {0};
@@ -130,7 +132,20 @@ EXPORTED const Function *mgpuModuleGetFunction(const LoadedModule *module, const
   die(&cx, __func__);
 }
 
-EXPORTED void mgpuLaunchKernel(const Function *function, intptr_t grid_x, intptr_t grid_y,
+/* Only a launch says how much LDS it needs. The device is asked again only if that grows. */
+static LoadedKernel *loaded_kernel(Context *cx, Function *function, const Launch *launch) {
+  pthread_mutex_lock(&lock);
+  if (!function->kernel || launch->dynamic_lds_bytes > function->lds_bytes) {
+    function->lds_bytes = launch->dynamic_lds_bytes;
+    MUST(cx, runtime.backend->find_kernel(cx, runtime.device, function->code, launch->kernel,
+                                          function->lds_bytes, &function->kernel));
+  }
+  LoadedKernel *kernel = function->kernel;
+  pthread_mutex_unlock(&lock);
+  return kernel;
+}
+
+EXPORTED void mgpuLaunchKernel(Function *function, intptr_t grid_x, intptr_t grid_y,
                                intptr_t grid_z, intptr_t block_x, intptr_t block_y,
                                intptr_t block_z, int32_t lds_bytes, void *stream, void **values,
                                void **extra, size_t count) {
@@ -145,9 +160,7 @@ EXPORTED void mgpuLaunchKernel(const Function *function, intptr_t grid_x, intptr
   char kernarg[MAX_KERNARG_BYTES] = {0};
   size_t size;
   MUST(&cx, place_arguments(&cx, function->info, values, count, kernarg, &size));
-  LoadedKernel *kernel; /* only a launch says how much LDS it needs */
-  MUST(&cx, runtime.backend->find_kernel(&cx, runtime.device, function->code, launch.kernel,
-                                         lds_bytes, &kernel));
+  LoadedKernel *kernel = loaded_kernel(&cx, function, &launch);
   MUST(&cx, runtime.backend->enqueue(&cx, runtime.device, kernel, &launch, (Bytes){kernarg, size},
                                      NULL));
   MUST(&cx, runtime.backend->wait(&cx, runtime.device, NULL));
