@@ -15,9 +15,19 @@
 
 #define ROCM(major, minor) ((major) * HIP_MAJOR_UNIT + (minor) * HIP_MINOR_UNIT)
 
-/* The compiler writes version 5 of the code object. Other compilers, and wavefuse 0.1.0, write 6.
- */
-enum { OLDEST_ROCM = ROCM(5, 7), OLDEST_ROCM_FOR_VERSION_6 = ROCM(6, 2), ELF_ABI_OF_VERSION_6 = 4 };
+/* The compiler writes version 5 of the code object. Generic targets, other compilers and wavefuse
+ * 0.1.0 take 6. HIP 6.3 reads that, but its table of chips has no generic target. */
+enum {
+  OLDEST_ROCM = ROCM(5, 7),
+  OLDEST_ROCM_FOR_VERSION_6 = ROCM(6, 2),
+  OLDEST_ROCM_FOR_GENERIC = ROCM(6, 4),
+};
+enum { ELF_ABI_OF_VERSION_6 = 4, ELF_GENERIC_VERSION_SHIFT = 24 };
+
+typedef struct {
+  Line name;
+  LoadedKernel *kernel;
+} NamedKernel;
 
 struct Device {
 #define AS_POINTER(result, name, parameters) result(*name) parameters; // NOLINT(*-parentheses)
@@ -28,6 +38,8 @@ struct Device {
   bool is_callers; /* the caller chose the GPU, so it is not ours to make it current */
   Line chip;
   LoadedCode *code; /* a HipModule */
+  int32_t found_count;
+  NamedKernel found[MAX_LAUNCHES]; /* those of `code` that have been launched */
   HipEvent start, stop;
   double milliseconds;
   Allocations allocations;
@@ -175,20 +187,22 @@ static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **
 }
 
 /* HIP is not told the image's size: it believes the header, and would read past a short file. */
-static bool is_whole_code_object(Bytes image) {
-  Elf64_Ehdr header;
-  if (image.size < sizeof header)
+static bool read_whole_code_object(Bytes image, Elf64_Ehdr *header) {
+  if (image.size < sizeof *header)
     return false;
-  memcpy(&header, image.data, sizeof header);
-  return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_AMDGPU &&
-         header.e_shoff <= image.size &&
-         (size_t)header.e_shnum * header.e_shentsize <= image.size - header.e_shoff;
+  memcpy(header, image.data, sizeof *header);
+  return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_machine == EM_AMDGPU &&
+         header->e_shoff <= image.size &&
+         (size_t)header->e_shnum * header->e_shentsize <= image.size - header->e_shoff;
 }
 
 static WfStatus load_module(Context *cx, Device *device, Bytes code_object, LoadedCode **code) {
-  if (!is_whole_code_object(code_object))
+  Elf64_Ehdr header;
+  if (!read_whole_code_object(code_object, &header))
     return fail(cx, WF_INVALID, "this is not a whole AMDGPU code object");
-  if (code_object.data[EI_ABIVERSION] >= ELF_ABI_OF_VERSION_6)
+  if (header.e_flags >> ELF_GENERIC_VERSION_SHIFT)
+    TRY(need_rocm(cx, device, OLDEST_ROCM_FOR_GENERIC, "code for a generic target"));
+  if (header.e_ident[EI_ABIVERSION] >= ELF_ABI_OF_VERSION_6)
     TRY(need_rocm(cx, device, OLDEST_ROCM_FOR_VERSION_6, "a code object of version 6"));
   TRY(enter_gpu(cx, device));
   HipModule module;
@@ -205,6 +219,7 @@ static WfStatus unload_module(Context *cx, Device *device, LoadedCode *code) {
 static WfStatus load(Context *cx, Device *device, Bytes code_object) {
   RELEASE(hipModuleUnload, (HipModule)device->code);
   device->code = NULL;
+  device->found_count = 0;
   return load_module(cx, device, code_object, &device->code);
 }
 
@@ -279,10 +294,23 @@ static WfStatus wait_for_stream(Context *cx, Device *device, void *stream) {
   return WF_OK;
 }
 
+static WfStatus find_kernel_once(Context *cx, Device *device, const char *name,
+                                 LoadedKernel **kernel) {
+  for (int32_t i = 0; i < device->found_count; i++)
+    if (same_text(device->found[i].name.text, name)) {
+      *kernel = device->found[i].kernel;
+      return enter_gpu(cx, device);
+    }
+  TRY(find_kernel(cx, device, device->code, name, 0, kernel));
+  if (device->found_count < COUNT_OF(device->found))
+    device->found[device->found_count++] = (NamedKernel){format_line("%s", name), *kernel};
+  return WF_OK;
+}
+
 static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
   float milliseconds;
   LoadedKernel *kernel = NULL;
-  TRY(find_kernel(cx, device, device->code, launch->kernel, launch->dynamic_lds_bytes, &kernel));
+  TRY(find_kernel_once(cx, device, launch->kernel, &kernel));
   CALL(hipEventRecord, device->start, NULL);
   TRY(start_kernel(cx, device, kernel, launch, kernarg, NULL));
   CALL(hipEventRecord, device->stop, NULL);
