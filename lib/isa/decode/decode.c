@@ -89,6 +89,21 @@ static WfStatus decode_text(Context *cx, const Isa *isa, const char *printed, ui
                           instruction);
 }
 
+/* LLVM tries its longest encodings first if it is given enough bytes, and on RDNA that takes most
+ * of its time. So it gets two words where there can be no third. */
+static size_t most_bytes_of(const Isa *isa, const uint32_t *words) {
+  enum { FIRST_LONG = 0x30, DS = 0x36, RDNA_VOP3P = 0x33, RDNA_VOP3 = 0x35 };
+  enum { FIRST_DPP = 0xe9, LITERAL = 0xff }; /* a source that adds a word is in this range */
+  const uint32_t encoding = words[0] >> 26;
+  const bool has_sources = is_rdna(isa) && (encoding == RDNA_VOP3 || encoding == RDNA_VOP3P);
+  bool is_short = encoding < FIRST_LONG || encoding == DS || has_sources;
+  for (uint32_t i = 0; has_sources && i < 3; i++) {
+    const uint32_t source = bit_field(words[1], 9 * i, 9);
+    is_short &= source < FIRST_DPP || source > LITERAL;
+  }
+  return (size_t)(is_short ? 2 : MAX_INSTRUCTION_WORDS) * WORD_BYTES;
+}
+
 static WfStatus decode_one(Context *cx, const Isa *isa, LLVMDisasmContextRef disassembler,
                            Bytes rest, uint64_t address, Instruction *instruction) {
   uint32_t words[MAX_INSTRUCTION_WORDS] = {0};
@@ -97,8 +112,8 @@ static WfStatus decode_one(Context *cx, const Isa *isa, LLVMDisasmContextRef dis
   char text[TEXT_BYTES];
   size_t bytes = 0;
   if (is_safe_to_disassemble(isa, words))
-    bytes = LLVMDisasmInstruction(disassembler, (uint8_t *)words, sizeof words, address, text,
-                                  sizeof text);
+    bytes = LLVMDisasmInstruction(disassembler, (uint8_t *)words, most_bytes_of(isa, words),
+                                  address, text, sizeof text);
   if (!bytes || bytes > available) {
     snprintf(text, sizeof text, ".long 0x%08" PRIx32, words[0]);
     bytes = WORD_BYTES;
