@@ -27,10 +27,12 @@ static Value at_most(Builder *b, Value x, Value limit) {
 
 static void read_slot(KernelBuilder *kb, SeqInfo *seq, Side side) {
   Builder *b = kb->b;
-  /* The last offset may set the LSE's stride, so no sequence's queries may pass it. */
+  /* The last offset may set the LSE's stride, so no sequence's queries may pass it. One of 0 is
+   * taken for padding, like one past the buffers. */
   if (side == QUERIES) {
     const Value last = sequence_offset(kb, side, size_value(kb, seq->all.count));
-    seq->total[side] = choose(b, at_most(b, last, seq->total[side]), last, seq->total[side]);
+    const Value counts = binary(b, BELOW, sub(b, last, 1), seq->total[side]);
+    seq->total[side] = choose(b, counts, last, seq->total[side]);
   }
   const Value first = seq->first[side] = sequence_offset(kb, side, seq->index);
   const Value end = sequence_offset(kb, side, add(b, seq->index, 1));

@@ -19,6 +19,8 @@ static void fill_with_nan(KernelBuilder *kb, const SeqInfo *seq, Side side, Tens
   const TensorRef ref = sequence_ref(kb, seq, side, id, 0);
   const Value heads = dim_value(kb, tensor, DIM_HEAD), columns = dim_value(kb, tensor, DIM_COLUMN);
   Value head = int32(b, 0);
+  if (id == TENSOR_LSE) /* its heads may be as close as the last offset */
+    tokens.count = minimum(b, tokens.count, sub(b, seq->total[side], tokens.first));
   const Range rows = {head, is_packed(tensor) ? tokens.count : dim_value(kb, tensor, DIM_ROW)};
   Variables carried = {1, {&head}};
   const Scope loop = begin_loop(b, less(b, head, heads), &carried);
@@ -27,18 +29,24 @@ static void fill_with_nan(KernelBuilder *kb, const SeqInfo *seq, Side side, Tens
   end_loop(b, &loop, less(b, head, heads));
 }
 
-/* Up to the nearest later offset, so that a wrong end spares the sequences after it. */
+/* Up to the nearest later offset, so that a wrong end spares the sequences after it. The batch's
+ * last offset starts none, and may itself be what is wrong. */
 static Range claimed_tokens(KernelBuilder *kb, const SeqInfo *seq, Side side) {
   Builder *b = kb->b;
-  const Value first = sequence_offset(kb, side, seq->index), total = seq->total[side];
-  Value end = total, later = add(b, seq->index, 1);
-  const Value offsets = add(b, size_value(kb, seq->all.count), 1);
+  const Value first = sequence_offset(kb, side, seq->index),
+              sequences = size_value(kb, seq->all.count);
+  const Value total = size_value(kb, seq->all.total[side]),
+              last = sequence_offset(kb, side, sequences);
+  Value later = add(b, seq->index, 1);
+  const Value own_end = sequence_offset(kb, side, later);
+  Value end = choose(b, less(b, own_end, first), total, minimum(b, own_end, total));
   Variables carried = {2, {&end, &later}};
-  const Scope loop = begin_loop(b, less(b, later, offsets), &carried);
+  const Scope loop = begin_loop(b, less(b, later, sequences), &carried);
   const Value offset = sequence_offset(kb, side, later), nearer = minimum(b, offset, end);
-  end = choose(b, less(b, offset, first), end, nearer);
+  const Value is_earlier = less(b, offset, first);
+  end = choose(b, bit_or(b, is_earlier, equal(b, offset, last)), end, nearer);
   later = add(b, later, 1);
-  end_loop(b, &loop, less(b, later, offsets));
+  end_loop(b, &loop, less(b, later, sequences));
   const Value count = sub(b, end, first), zero = int32(b, 0);
   return (Range){first, choose(b, binary(b, BELOW, first, total), count, zero)};
 }

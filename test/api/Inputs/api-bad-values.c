@@ -73,6 +73,23 @@ static const struct {
      "..NNN",
      "..."},
 
+    /* A last offset that is too small. Padding with 0 leaves the earlier sequences right. */
+    {"attention",
+     PACKED,
+     {{"cu_seqlens_q", {0, 2, 0, 0}}, {"cu_seqlens_k", {0, 1, 0, 0}}},
+     "..NN",
+     "..."},
+    {"attention_bwd",
+     PACKED " dynamic=g",
+     {{"cu_seqlens_q", {0, 2, 3, 0}}, {"cu_seqlens_k", {0, 1, 2, 0}}},
+     "...N",
+     "..N"},
+    {"attention",
+     PACKED " return_lse=false",
+     {{"cu_seqlens_q", {0, 2, 4, 3}}, {"cu_seqlens_k", {0, 1, 2, 3}}},
+     "..NNN",
+     "..."},
+
     /* With a dynamic batch size there is a work list, and a mask of zeros leaves no tile to visit.
      */
     {"attention", PAGED " dynamic=g", {{"page_table", {0, 1, 2, -1, 4, 5}}}, "..NN.."},
