@@ -25,6 +25,13 @@ static Value at_most(Builder *b, Value x, Value limit) {
   return bit_xor(b, binary(b, BELOW, limit, x), 1);
 }
 
+Value starts_in_order(KernelBuilder *kb, const SeqInfo *seq, Side side) {
+  Builder *b = kb->b;
+  const Value previous = sequence_offset(kb, side, maximum(b, sub(b, seq->index, 1), 0));
+  return bit_or(b, at_most(b, previous, sequence_offset(kb, side, seq->index)),
+                binary(b, BELOW, size_value(kb, seq->all.total[side]), previous));
+}
+
 static void read_slot(KernelBuilder *kb, SeqInfo *seq, Side side) {
   Builder *b = kb->b;
   /* The last offset may set the LSE's stride, so no sequence's queries may pass it. One of 0 is
@@ -39,6 +46,7 @@ static void read_slot(KernelBuilder *kb, SeqInfo *seq, Side side) {
   seq->length[side] = sub(b, end, first);
   seq->is_valid = both(b, seq->is_valid, at_most(b, end, seq->total[side]));
   seq->is_valid = both(b, seq->is_valid, at_most(b, first, end));
+  seq->is_valid = both(b, seq->is_valid, starts_in_order(kb, seq, side));
 }
 
 static void read_used_length(KernelBuilder *kb, SeqInfo *seq, Side side) {

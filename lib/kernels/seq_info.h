@@ -49,6 +49,10 @@ Value listed_tokens(KernelBuilder *kb, const SeqInfo *seq, Side side);
 Value sequence_offset(KernelBuilder *kb, Side side, Value index);
 Value cache_position(KernelBuilder *kb, const SeqInfo *seq);
 
+/* False if the sequence starts before the previous one, and so among rows that others own. A
+ * previous offset outside the buffers is itself the wrong one, and does not count. */
+Value starts_in_order(KernelBuilder *kb, const SeqInfo *seq, Side side);
+
 /* At the sequence's first token, in a tensor that has so many heads for each of K's. */
 TensorRef sequence_ref(KernelBuilder *kb, const SeqInfo *seq, Side side, TensorId id,
                        int32_t heads);

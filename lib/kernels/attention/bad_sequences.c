@@ -48,7 +48,8 @@ static Range claimed_tokens(KernelBuilder *kb, const SeqInfo *seq, Side side) {
   later = add(b, later, 1);
   end_loop(b, &loop, less(b, later, sequences));
   const Value count = sub(b, end, first), zero = int32(b, 0);
-  return (Range){first, choose(b, binary(b, BELOW, first, total), count, zero)};
+  const Value has_rows = bit_and(b, binary(b, BELOW, first, total), starts_in_order(kb, seq, side));
+  return (Range){first, choose(b, has_rows, count, zero)};
 }
 
 void fill_if_invalid(KernelBuilder *kb, const WorkTile *work, Side side, const TensorId *results) {

@@ -73,6 +73,24 @@ static const struct {
      "..NNN",
      "..."},
 
+    /* An inner offset that is too small would give the next sequence the first one's rows or keys.
+     */
+    {"attention",
+     PACKED,
+     {{"cu_seqlens_q", {0, 2, 3, 5}}, {"cu_seqlens_k", {0, 2, 0, 4}}},
+     "..NNN",
+     "...."},
+    {"attention",
+     PACKED " dynamic=g",
+     {{"cu_seqlens_q", {0, 1, 0, 2}}, {"cu_seqlens_k", {0, 1, 2, 3}}},
+     ".N",
+     "..."},
+    {"attention_bwd",
+     PACKED,
+     {{"cu_seqlens_q", {0, 2, 3, 5}}, {"cu_seqlens_k", {0, 2, 0, 4}}},
+     "..NNN",
+     "..NN"},
+
     /* A last offset that is too small. Padding with 0 leaves the earlier sequences right. */
     {"attention",
      PACKED,
@@ -207,12 +225,10 @@ static void run_case(const char *chip, size_t index) {
 int main(int argc, char **argv) {
   CHECK(argc == 3);
   OK(wf_device_open(argv[2], argv[1], &device, &error));
-  const bool has_backward = !strncmp(argv[1], "gfx", 3);
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     printf("case %zu\n", i);
     fflush(stdout);
-    if (has_backward || !strcmp(cases[i].operation, "attention"))
-      run_case(argv[1], i);
+    run_case(argv[1], i);
   }
   wf_device_close(device);
 }
