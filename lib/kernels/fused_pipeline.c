@@ -18,25 +18,20 @@ static Tile start_scores(KernelBuilder *kb, const Mainloop *m, Value tile) {
   return scores;
 }
 
-/* Coarse sums would drop a long row's later keys. Then each tile's product starts from zero, and O
- * waits in the tile that is returned. Otherwise that tile is empty. */
-static Tile start_output(KernelBuilder *kb, Mainloop *m, const ScoreStage *stage, Value tile) {
-  Tile earlier = {0};
-  if (kb->mma.matrix->coarse_sums) {
-    earlier = m->out;
-    m->out = zero_result(kb, &m->values.spec, earlier.rows);
-  }
-  await_tiles(kb, &m->values, 1, tile);
-  start_team_product(kb, &m->values, read_address(kb, &m->values, tile), &stage->weights, &m->out);
-  return earlier;
+static void start_output(KernelBuilder *kb, const Mainloop *m, const ScoreStage *stage, Value tile,
+                         Tile *sums) {
+  start_team_product(kb, &m->values, read_address(kb, &m->values, tile), &stage->weights, sums);
 }
 
-static void finish_output(KernelBuilder *kb, Mainloop *m, const ScoreStage *stage, Value tile,
-                          const Tile *earlier) {
-  finish_team_product(kb, 0, &stage->weights, &m->out);
+static void finish_output(KernelBuilder *kb, const Mainloop *m, const ScoreStage *stage, Value tile,
+                          int32_t in_flight, Tile *sums) {
+  finish_team_product(kb, in_flight, &stage->weights, sums);
   release_tile(kb, &m->values, tile);
-  for (int32_t i = 0; i < earlier->rows * earlier->columns; i++)
-    m->out.at[i] = anchor(kb, add(kb->b, earlier->at[i], m->out.at[i]));
+}
+
+static void add_to_output(KernelBuilder *kb, Mainloop *m, const Tile *part) {
+  for (int32_t i = 0; i < part->rows * part->columns; i++)
+    m->out.at[i] = anchor(kb, add(kb->b, m->out.at[i], part->at[i]));
 }
 
 static void first_weights(KernelBuilder *kb, const Mainloop *m, ScoreStage *stage) {
@@ -52,6 +47,19 @@ static void first_weights(KernelBuilder *kb, const Mainloop *m, ScoreStage *stag
                                       : activate_scores(kb, &stage->program, &scores);
 }
 
+/* Returns whether they lie on the edge of a band, if the softmax asks. */
+static Value finish_scores(KernelBuilder *kb, Mainloop *m, ScoreStage *stage, Value tile,
+                           int32_t in_flight, Tile *scores) {
+  Builder *b = kb->b;
+  finish_team_product(kb, in_flight, &m->q, scores);
+  release_tile(kb, &m->keys, tile);
+  const Value first_key = finish_scores_of(kb, m, stage, tile, scores), next = add(b, tile, 1);
+  m->key_word = look_up_tile(b, &m->keys, next);
+  fetch_terms_at(kb, &stage->program, wave_first_key(b, m, next));
+  return may_fall(&stage->softmax) ? is_on_band_edge(kb, &stage->kv, scores, first_key)
+                                   : (Value){0};
+}
+
 /* A team starts S[j+1] = Q.K[j+1]^T and O += P[j].V[j] together. Its softmax of S[j+1] then runs
  * beside the second of those, and beside the next team's products. */
 static void step(KernelBuilder *kb, Mainloop *m, ScoreStage *stage, Value j) {
@@ -60,33 +68,54 @@ static void step(KernelBuilder *kb, Mainloop *m, ScoreStage *stage, Value j) {
   await_tiles(kb, &m->keys, 1, next);
   take_turn(kb);
   Tile scores = start_scores(kb, m, next);
-  Tile earlier = start_output(kb, m, stage, j);
+  await_tiles(kb, &m->values, 1, j);
+  start_output(kb, m, stage, j, &m->out);
   pass_turn(kb);
 
-  finish_team_product(kb, 1, &m->q, &scores);
-  release_tile(kb, &m->keys, next);
-  const Value first_key = finish_scores_of(kb, m, stage, next, &scores);
-  m->key_word = look_up_tile(kb->b, &m->keys, add(kb->b, next, 1));
-  fetch_terms_at(kb, &stage->program, wave_first_key(kb->b, m, add(kb->b, next, 1)));
+  const Value on_edge = finish_scores(kb, m, stage, next, 1, &scores);
   if (!stage->has_softmax) {
-    finish_output(kb, m, stage, j, &earlier);
+    finish_output(kb, m, stage, j, 0, &m->out);
     stage->weights = activate_scores(kb, &stage->program, &scores);
     return;
   }
-  const Value on_edge =
-      may_fall(sm) ? is_on_band_edge(kb, &stage->kv, &scores, first_key) : (Value){0};
   const Rows decay = weigh_in_place(kb, sm, &scores, on_edge, &stage->dropout);
   /* The branch also keeps the assembler from waiting for the product before the exponentials. */
   Variables blocks = {0};
   CARRY_CELLS(&blocks, &m->out);
-  CARRY_CELLS(&blocks, &earlier);
   const Scope passed = begin_if(kb->b, unequal(kb->b, sm->passed, 0), RARELY, &blocks);
   finish_team_product(kb, 0, NULL, &m->out);
   scale_rows(kb, &m->out, &decay);
-  scale_rows(kb, &earlier, &decay);
   end_if(kb->b, &passed);
-  finish_output(kb, m, stage, j, &earlier);
+  finish_output(kb, m, stage, j, 0, &m->out);
   stage->weights = pack_weights(kb, sm);
+}
+
+/* Coarse sums would drop a long row's later keys, so P[j].V[j] starts from zero. It comes first,
+ * and is added to O under the product that makes S[j+1]. The softmax then has its registers. */
+static void coarse_step(KernelBuilder *kb, Mainloop *m, ScoreStage *stage, Value j) {
+  const Value next = add(kb->b, j, 1);
+  Tile part = zero_result(kb, &m->values.spec, m->out.rows);
+  await_tiles(kb, &m->values, 1, j);
+  await_tiles(kb, &m->keys, 1, next);
+  take_turn(kb);
+  start_output(kb, m, stage, j, &part);
+  Tile scores = start_scores(kb, m, next);
+  pass_turn(kb);
+
+  finish_output(kb, m, stage, j, 1, &part);
+  add_to_output(kb, m, &part);
+  const Value on_edge = finish_scores(kb, m, stage, next, 0, &scores);
+  stage->weights = weigh_at_once(kb, &stage->softmax, &scores, on_edge, &stage->dropout, &m->out);
+}
+
+static void last_product(KernelBuilder *kb, Mainloop *m, const ScoreStage *stage, Value tile) {
+  const bool is_coarse = kb->mma.matrix->coarse_sums;
+  Tile part = zero_result(kb, &m->values.spec, m->out.rows), *sums = is_coarse ? &part : &m->out;
+  await_tiles(kb, &m->values, 1, tile);
+  start_output(kb, m, stage, tile, sums);
+  finish_output(kb, m, stage, tile, 0, sums);
+  if (is_coarse)
+    add_to_output(kb, m, &part);
 }
 
 void consume_keys(KernelBuilder *kb, Mainloop *m, ScoreStage *stage) {
@@ -106,10 +135,9 @@ void consume_keys(KernelBuilder *kb, Mainloop *m, ScoreStage *stage) {
   carry_fetched_terms(&stage->program, &carried);
   CARRY_CELLS(&carried, &stage->weights);
   const Scope loop = begin_loop(b, less(b, tile, last), &carried);
-  step(kb, m, stage, tile);
+  (kb->mma.matrix->coarse_sums ? coarse_step : step)(kb, m, stage, tile);
   tile = add(b, tile, 1);
   end_loop(b, &loop, less(b, tile, last));
-  const Tile earlier = start_output(kb, m, stage, tile);
-  finish_output(kb, m, stage, tile, &earlier);
+  last_product(kb, m, stage, tile);
   count_tiles(kb, &m->keys, visited_tiles(b, m));
 }

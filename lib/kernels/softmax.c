@@ -400,7 +400,6 @@ Rows weigh_in_place(KernelBuilder *kb, Softmax *sm, const Tile *scores, Value on
   Builder *b = kb->b;
   const Items s = sm->x = tile_items(kb, scores);
   check_tile_max(kb, sm, &s, on_edge);
-  check_sums(kb, sm, scores, on_edge);
   Rows decay = fill_rows(s.rows, real(b, 1)), offsets = sm->offset;
   Value factor = sm->scale.to_exponent;
   Variables changed = {1, {&factor}};
@@ -423,6 +422,27 @@ Rows weigh_in_place(KernelBuilder *kb, Softmax *sm, const Tile *scores, Value on
   for (int32_t row = 0; row < s.rows; row++)
     anchor(kb, sm->row_sum.at[row]);
   return decay;
+}
+
+Operand weigh_at_once(KernelBuilder *kb, Softmax *sm, const Tile *scores, Value on_edge,
+                      Dropout *dropout, Tile *out) {
+  const Rows former = sm->row_max, sums = sm->row_sum;
+  begin_softmax(kb, sm, scores, on_edge);
+  check_sums(kb, sm, scores, on_edge);
+  finish_softmax(kb, sm, dropout);
+  Variables changed = {0};
+  carry_softmax(sm, &changed);
+  CARRY_CELLS(&changed, &sm->weights);
+  CARRY_CELLS(&changed, out);
+  const Scope passed = begin_if(kb->b, unequal(kb->b, sm->passed, 0), RARELY, &changed);
+  const Items s = tile_items(kb, scores);
+  sm->row_sum = sums;
+  update_row_max(kb, sm);
+  take_exact_exponents(kb, sm, &s);
+  rescale(kb, sm, &former, out);
+  finish_softmax(kb, sm, dropout);
+  end_if(kb->b, &passed);
+  return sm->weights;
 }
 
 Operand pack_weights(KernelBuilder *kb, const Softmax *sm) {

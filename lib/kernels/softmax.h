@@ -91,6 +91,11 @@ Rows weigh_in_place(KernelBuilder *kb, Softmax *sm, const Tile *scores, Value on
                     Dropout *dropout);
 Operand pack_weights(KernelBuilder *kb, const Softmax *sm);
 
+/* Or this one, whose common path is a single block. The maxima and their checks then hide among the
+ * exponentials, but the scores stay in their registers, for the rare branch to start again. */
+Operand weigh_at_once(KernelBuilder *kb, Softmax *sm, const Tile *scores, Value on_edge,
+                      Dropout *dropout, Tile *out);
+
 /* For scores that changed after `begin_softmax`: has `rescale_if_needed` start again from these. */
 void allow_restart(KernelBuilder *kb, Softmax *sm); /* straight after `begin_softmax` */
 void restart_softmax(KernelBuilder *kb, Softmax *sm, const Tile *scores);
