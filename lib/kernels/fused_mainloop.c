@@ -63,10 +63,15 @@ Mainloop start_mainloop(KernelBuilder *kb, const KernelPlan *p, const WorkTile *
 
   const TensorView q = q_view(kb, p, work);
   if (kb->is_producer) {
-    prefetch_held(kb, p, work, q);
+    deliver_held(kb, p, work, &q, 1);
     return m;
   }
-  m.q = p->loads_by_lines ? fetch_lines(kb, &q) : load_operand(kb, &q, k, p->halves_held);
+  if (p->delivery_offset)
+    receive_held(kb, p, &q, 1, k, &m.q);
+  else if (p->loads_by_lines)
+    m.q = fetch_lines(kb, &q);
+  else
+    m.q = load_operand(kb, &q, k, p->halves_held);
   fence(kb);
   if (!p->spec.producers) {
     copy_tile(kb, &m.keys, zero);

@@ -202,7 +202,7 @@ static WfStatus plan_lds(Context *cx, const Job *job, const FusedSizes *s, Kerne
                                                            mma->microarch->lds_bytes);
   /* Staging Q holds the next copies back, which only pays when there is much of it. */
   p->loads_by_lines = stages && grid->tile_rows / grid->wave_rows >= mma->microarch->simds &&
-                      has_plain_q(s) && !p->halves_held &&
+                      has_plain_q(s) && !p->halves_held && !p->delivery_offset &&
                       can_move_by_lines(s->q.type, s->q.extent[AXIS_K]);
   const DType stored = always_splits(grid)               ? DTYPE_F32
                        : dtype_bits(weight_type(s)) == 8 ? DTYPE_BF16

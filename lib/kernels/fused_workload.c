@@ -105,7 +105,7 @@ void count_fused_work(const Job *job, const FusedSizes *s, KernelPlan *p) {
       .start = tile_traffic(mma, rows, planned_extent(&s->q, AXIS_K), dtype_bytes(s->q.type), true),
       .end = tile_traffic(mma, rows, grid->tile_columns, stored_bytes(p, s), p->stores_by_lines),
       .idle_trips = p->ping_pong && mma->microarch->copies_to_lds ? IDLE_TRIPS : 0,
-      .start_loads = q_fragments(p) * (narrow_q ? fragment_items(mma) : 1),
+      .start_loads = p->delivery_offset ? 0 : q_fragments(p) * (narrow_q ? fragment_items(mma) : 1),
       .output_registers = result_registers(p, &p->loaders[V_LOADER]),
       .merging_waves = grid->column_waves,
   };

@@ -71,6 +71,11 @@ WfStatus check_tile_registers(Context *cx, const KernelSpec *spec, int32_t regis
   return WF_OK;
 }
 
+bool kernel_may_spill(const KernelPlan *p) {
+  return p->spec.registers + p->work.doubtful_registers + SPARE_REGISTERS >
+         register_budget(&p->spec);
+}
+
 WfStatus check_grid(Context *cx, const MmaLayout *mma, Size workgroups) {
   const int64_t most = min_i64(UINT32_MAX / workgroup_threads(mma), INT32_MAX);
   return limit_size(cx, WF_MISFIT, workgroups, most, "workgroups");

@@ -10,6 +10,8 @@
 
 enum { MAX_LOADERS = 4 };
 
+enum { SPARE_REGISTERS = 4 }; /* that our count must leave */
+
 /* What the addresses of a tensor of the scores' shape may take, if a launch gives its strides. */
 enum { STRIDED_TERM_REGISTERS = 12 };
 
@@ -55,6 +57,7 @@ typedef struct {
   /* A pipeline's: see roles.h. */
   int32_t persistent_workgroups; /* if not 0, only so many are launched, and share out the tiles */
   int32_t parked_steps[2], parked_offsets[2]; /* of the held operands, in LDS */
+  int32_t delivery_offset; /* where the producers put the held rows; 0 if they do not */
 } KernelPlan;
 
 /* Blocks of rows in a wave's tile. */
@@ -83,6 +86,7 @@ WfStatus choose_mma(Context *cx, const Job *job, const TileConfig *config, DType
 int32_t registers_taken(const MmaLayout *mma, int32_t accumulators, int32_t others);
 int32_t register_budget(const KernelSpec *spec);
 WfStatus check_tile_registers(Context *cx, const KernelSpec *spec, int32_t registers);
+bool kernel_may_spill(const KernelPlan *p);
 int32_t loader_registers(const KernelPlan *p);
 
 /* Gives each loader its buffers in LDS, in turn. */

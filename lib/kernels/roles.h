@@ -11,8 +11,8 @@
 /* Parks steps of the held operands in LDS until the rest of `spec.registers` fit. */
 void plan_parking(KernelPlan *p);
 
-/* Before `place_loaders`. LDS starts with the staging area, the barriers and what is parked, and
- * the loaders get as many buffers as then leave `later_bytes`. */
+/* Before `place_loaders`. LDS starts with the staging area, the barriers and what is parked or
+ * delivered, and the loaders get as many buffers as then leave `later_bytes`. */
 WfStatus plan_pipeline(Context *cx, const TileConfig *config, const Job *job, int32_t later_bytes,
                        KernelPlan *p);
 
@@ -24,6 +24,14 @@ void emit_roles(KernelBuilder *kb, const KernelPlan *p, TileWork *work);
 
 /* The producers bring the whole work tile's rows of a view into the cache, if they are ahead. */
 void prefetch_held(KernelBuilder *kb, const KernelPlan *p, const WorkTile *work, TensorView view);
+
+/* The same for the views of the plan's held operands, but into LDS if it has room for them. */
+void deliver_held(KernelBuilder *kb, const KernelPlan *p, const WorkTile *work,
+                  const TensorView *views, int32_t count);
+
+/* The consumers then take their rows from there, each for the product with a partner's tiles. */
+void receive_held(KernelBuilder *kb, const KernelPlan *p, const TensorView *views, int32_t count,
+                  const LoaderSpec *partners, Operand *operands);
 
 /* The producers' main loop. They zero the first `stale` places, if that is present, and any that
  * are copied from past the end. */

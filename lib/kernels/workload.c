@@ -49,7 +49,7 @@ void add_loader_work(const LoaderSpec *loader, Workload *work) {
         patch->turns
             ? loads + (patch->rows > 1 && dtype_bits(matrix->type) == 8 ? 3 * patch->columns : 0)
             : shape.copies;
-  work->copy_cycles += shape.issue_cycles / span;
+  work->copy_cycles += loader->by_boxes ? 0 : shape.issue_cycles / span;
   work->written_bytes += shape.buffer_bytes / span;
   work->round_trips += shape.round_trips + (loader->buffers == 1 && !patch->turns);
   work->steps_ahead = fmax(work->steps_ahead, patch->turns ? 1 : max_i32(loader->buffers - 1, 1));

@@ -4,8 +4,6 @@
 
 enum {
   UNIT_SIMDS = 4,
-
-  SPARE_REGISTERS = 4,
   NEWTON_STEPS = 4,
   LINES_IN_FLIGHT = 256,
   UNIT_LINK_BYTES = 64,     /* a cycle, into a compute unit */
@@ -284,8 +282,7 @@ double estimate_microseconds(const CostCoeffs *coeffs, const Job *job, const OpP
 
 bool may_spill(const OpPlan *op) {
   for (const KernelPlan *p = op->kernels; p < op->kernels + op->count; p++)
-    if (p->spec.registers + p->work.doubtful_registers + SPARE_REGISTERS >
-        register_budget(&p->spec))
+    if (kernel_may_spill(p))
       return true;
   return false;
 }

@@ -40,6 +40,7 @@ typedef struct {
   Value lds;
   bool is_producer;   /* then `mma` and `wave` count the producers alone */
   Value tiles_before; /* that a pipeline has passed on, for the workgroup's earlier work */
+  Value works_before; /* how many work tiles that was */
 } KernelBuilder;
 
 enum { MAX_ROWS = 32, MAX_HELD = 512 };

@@ -53,6 +53,13 @@ LdsLayout swizzled_layout(int32_t rows, int32_t row_bytes) {
   };
 }
 
+LdsLayout boxed_layout(int32_t rows, int32_t row_bytes) {
+  LdsLayout layout = swizzled_layout(rows, row_bytes);
+  layout.digits[1].extent = rows;
+  layout.digits[3].extent = 1;
+  return layout;
+}
+
 Value swizzle(Builder *b, const LdsLayout *layout, Value offset) {
   return layout->swizzled
              ? bit_xor(b, offset, bit_and(b, quotient(b, offset, SWIZZLED_ROWS), SWIZZLED_BITS))

@@ -44,6 +44,9 @@ LdsLayout half_banded_layout(int32_t row_bytes, int32_t padding);
  * padding: the row's number is XORed into that of each piece of 16 bytes. */
 LdsLayout swizzled_layout(int32_t rows, int32_t row_bytes);
 
+/* The same, but each band's chunks come before the next band's. */
+LdsLayout boxed_layout(int32_t rows, int32_t row_bytes);
+
 Value swizzle(Builder *b, const LdsLayout *layout, Value offset);
 
 /* From a swizzled address, further by an offset that shares no digit with it. */

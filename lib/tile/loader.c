@@ -5,6 +5,7 @@
 #include "tile/order.h"
 #include "tile/pages.h"
 #include "tile/patches.h"
+#include "tile/pipeline.h"
 
 enum {
   WORD_BYTES = 4,
@@ -76,6 +77,8 @@ static LdsLayout copy_layout(const MmaLayout *mma, const LoaderSpec *spec) {
       is_thin(spec) ? planned_extent(&spec->matrix, AXIS_MN) : spec->tile[other_axis(contiguous)];
   if (spec->of_scales)
     return scales_layout(rows, columns * bits / 8, chunk_padding(mma, spec));
+  if (spec->by_boxes)
+    return boxed_layout(box_rows(spec), columns * bits / 8);
   if (mma->microarch->swizzles_lds)
     return swizzled_layout(round_up(spec->tile[other_axis(contiguous)], SWIZZLED_DEPTH),
                            columns * bits / 8);
@@ -466,6 +469,10 @@ void start_copy(KernelBuilder *kb, TileLoader *loader, Value tile) {
     fetch_tile(kb, loader, add(kb->b, tile, 1));
   } else if (loader->shape.lookups) {
     copy_strips(kb, loader, tile);
+  } else if (loader->spec.by_boxes) {
+    Source source = tile_source(kb, loader, tile);
+    source.extent[loader->spec.moving] = source.left;
+    request_tile(kb, loader, tile, source.start, source.extent);
   } else if (loader->shape.by_lines) {
     copy_lines(kb, loader, tile);
   } else if (!loader->spec.borrowed) {

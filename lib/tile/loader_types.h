@@ -78,7 +78,14 @@ typedef struct {
   int32_t lds_offset;
   int32_t ones_offset; /* if not 0, a buffer of ones, which is read for the last of the padding */
   int32_t producers, channel; /* in a pipeline: the waves that copy; which barriers are its own */
+  bool by_boxes; /* there, one lane has a copy engine move each band of a tile as a box */
 } LoaderSpec;
+
+enum { MAX_BOX_ROWS = 256 };
+
+static inline int32_t box_rows(const LoaderSpec *spec) {
+  return round_up(spec->tile[other_axis(spec->matrix.contiguous)], STRIP_ROWS);
+}
 
 /* So few rows that LDS holds only those. The lanes of the others read the last one. */
 static inline bool is_thin(const LoaderSpec *spec) {

@@ -9,12 +9,10 @@
 
 #include "tile/loader_types.h"
 
-enum {
-  MAX_CHANNELS = 4,
-  MAX_STAGES = 8,
-  BARRIER_BYTES = 8,
-  PIPELINE_BYTES = MAX_CHANNELS * MAX_STAGES * 2 * BARRIER_BYTES /* of LDS */
-};
+enum { PIPELINE_BYTES = 512 }; /* of LDS, for the barriers */
+
+/* The buffers that each of so many loaders may have. */
+int32_t most_stages(int32_t loaders);
 
 /* The producers give up most of theirs. */
 int32_t consumer_registers(const KernelSpec *spec);
@@ -30,13 +28,23 @@ void begin_consumers(KernelBuilder *kb, const Scope *producers);
 void acquire_buffer(KernelBuilder *kb, const TileLoader *loader, Value tile);
 void commit_tile(KernelBuilder *kb, const TileLoader *loader, Value tile);
 
-/* In place of `commit_tile`, if the loader has a conversion. It first waits for all but the copies
- * of so many later tiles. */
+/* Starts them, if they are by boxes. So much of the tile, by axis, lies in the matrix. */
+void request_tile(KernelBuilder *kb, const TileLoader *loader, Value tile, Value start,
+                  const Value extent[2]);
+
+/* If the loader has a conversion, its copies need neither of those, since the consumers read only
+ * what this makes of them. It first waits for all but the copies of so many later tiles. */
 void convert_tile(KernelBuilder *kb, const TileLoader *loader, Value tile, int32_t later_tiles);
 
 /* The consumers': before and after their products with a tile. Tile -1 releases nothing. */
 void await_tiles(KernelBuilder *kb, const TileLoader *loaders, int32_t count, Value tile);
 void release_tile(KernelBuilder *kb, const TileLoader *loader, Value tile);
+
+/* The same four for the one buffer of held rows, which is filled once for each work tile. */
+void acquire_held(KernelBuilder *kb);
+void commit_held(KernelBuilder *kb);
+void await_held(KernelBuilder *kb);
+void release_held(KernelBuilder *kb);
 
 /* Ping-pong: the teams start their products in turn, so that one's softmax runs beside another's
  * products. All must take as many turns, and meet at no barrier during one. */

@@ -253,13 +253,26 @@ Operand fetch_lines(KernelBuilder *kb, const TensorView *view) {
   return lines;
 }
 
+/* From rows in LDS, given the lane's first run in one of them. */
+static Value read_fragment(Builder *b, const LoaderSpec *partner, int32_t bytes, Value own_run,
+                           int32_t step) {
+  const MmaLayout *mma = &partner->mma;
+  const int32_t run = partner->run, runs = fragment_items(mma) / run;
+  Value parts[MAX_FRAGMENT_ITEMS];
+  for (int32_t i = 0; i < runs; i++) {
+    const int32_t column = item_depth(mma, step * fragment_items(mma) + i * run, run);
+    parts[i] = load(b, advance_by(b, own_run, column * bytes), vector_type(b->i32, run * bytes / 4),
+                    min_i32(run * bytes, WIDEST_ACCESS));
+  }
+  return concatenate(b, (Values){runs, parts});
+}
+
 Operand lines_to_operand(KernelBuilder *kb, const TensorView *view, const Operand *lines,
                          const LoaderSpec *partner, int32_t staging) {
   Builder *b = kb->b;
   const MmaLayout *mma = &partner->mma;
-  const int32_t run = partner->run;
-  const Staging s = open_staging(kb, view, depth_groups(mma) > 1 ? run : 0, staging);
-  const int32_t bytes = dtype_bytes(view->ref.type), runs = fragment_items(mma) / run;
+  const Staging s = open_staging(kb, view, depth_groups(mma) > 1 ? partner->run : 0, staging);
+  const int32_t bytes = dtype_bytes(view->ref.type);
   const int32_t line_steps = s.line_columns / fragment_depth(mma);
   Operand operand = {lines->rows, steps_in(mma, view->tile_length)};
   for (int32_t block = 0; block < operand.rows; block++)
@@ -271,14 +284,7 @@ Operand lines_to_operand(KernelBuilder *kb, const TensorView *view, const Operan
                 CELL(lines, block, step / line_steps * s.turns + turn), WIDEST_ACCESS);
         meet_lanes(kb);
       }
-      Value parts[MAX_FRAGMENT_ITEMS];
-      for (int32_t i = 0; i < runs; i++) {
-        const int32_t column =
-            item_depth(mma, step % line_steps * fragment_items(mma) + i * run, run);
-        parts[i] = load(b, advance_by(b, s.own_run, column * bytes),
-                        vector_type(b->i32, run * bytes / 4), min_i32(run * bytes, WIDEST_ACCESS));
-      }
-      CELL(&operand, block, step) = concatenate(b, (Values){runs, parts});
+      CELL(&operand, block, step) = read_fragment(b, partner, bytes, s.own_run, step % line_steps);
     }
   return operand;
 }
@@ -324,6 +330,47 @@ void store_tile_by_lines(KernelBuilder *kb, const TensorView *view, const Tile *
       meet_lanes(kb);
       store_lines(kb, view, &s, block, first * lane_groups(mma), count * lane_groups(mma));
     }
+}
+
+int32_t copied_row_pitch(DType type, int32_t length) {
+  return round_up(length * dtype_bytes(type), LINE_BYTES) + WIDEST_ACCESS;
+}
+
+void copy_rows(KernelBuilder *kb, const TensorView *view, int32_t offset) {
+  Builder *b = kb->b;
+  const int32_t bytes = dtype_bytes(view->ref.type), line_lanes = LINE_BYTES / WIDEST_ACCESS;
+  const int32_t pitch = copied_row_pitch(view->ref.type, view->tile_length);
+  Value row = recomputed(kb, thread_in_workgroup(kb));
+  const Value column = mul(b, split_index(b, &row, line_lanes), WIDEST_ACCESS / bytes);
+  const Value area = advance(b, kb->lds, add(b, mul(b, column, bytes), offset));
+  Variables carried = {1, {&row}};
+  const Scope loop = begin_loop(b, less(b, row, view->rows.count), &carried);
+  const Value from = element_address(kb, view, row, column),
+              to = advance(b, area, mul(b, row, pitch));
+  for (int32_t byte = 0; byte < view->tile_length * bytes; byte += LINE_BYTES) {
+    const Value inside = less(b, column, view->tile_length - byte / bytes);
+    const Value piece = advance_by(b, from, byte);
+    copy_piece_if(kb, inside, piece, advance_by(b, to, byte));
+  }
+  row = add(b, row, workgroup_threads(&kb->mma) / line_lanes);
+  end_loop(b, &loop, less(b, row, view->rows.count));
+}
+
+Operand read_copied_rows(KernelBuilder *kb, const TensorView *view, const LoaderSpec *partner,
+                         int32_t offset) {
+  Builder *b = kb->b;
+  const MmaLayout *mma = &partner->mma;
+  const int32_t bytes = dtype_bytes(view->ref.type);
+  const int32_t pitch = copied_row_pitch(view->ref.type, view->tile_length);
+  const Value row = scale_add(b, kb->wave, view->rows.count, recomputed(kb, kb->lane_row));
+  const Value in_row = add(b, mul(b, kb->depth_group, partner->run * bytes), offset);
+  const Value own_run = advance(b, kb->lds, scale_add(b, row, pitch, in_row));
+  Operand operand = {blocks_in(mma, view->rows.count), steps_in(mma, view->tile_length)};
+  for (int32_t block = 0; block < operand.rows; block++)
+    for (int32_t step = 0; step < operand.columns; step++)
+      CELL(&operand, block, step) = read_fragment(
+          b, partner, bytes, advance_by(b, own_run, block * mma->matrix->size * pitch), step);
+  return operand;
 }
 
 void prefetch_rows(KernelBuilder *kb, const TensorView *view) {

@@ -61,6 +61,13 @@ void store_tile_by_lines(KernelBuilder *kb, const TensorView *view, const Tile *
 bool can_move_by_lines(DType type, Size row_length);
 int32_t staging_bytes(const MmaLayout *mma);
 
+/* The workgroup starts to copy the view's rows, which must be whole and able to move by lines, to
+ * this offset in LDS. From there the waves later read theirs, which follow one another. */
+void copy_rows(KernelBuilder *kb, const TensorView *view, int32_t offset);
+Operand read_copied_rows(KernelBuilder *kb, const TensorView *view, const LoaderSpec *partner,
+                         int32_t offset);
+int32_t copied_row_pitch(DType type, int32_t length);
+
 /* The workgroup brings the view's rows, whose columns are contiguous, into the cache. */
 void prefetch_rows(KernelBuilder *kb, const TensorView *view);
 

@@ -63,10 +63,28 @@ static void shorten_first_pass(const Job *job, KernelPlan *p) {
     *p = shorter;
 }
 
+/* With only one gradient, a pipeline has registers for one more team, which hides exponentials that
+ * take long beside the products. Only a large problem wastes little at the edges of such tiles. */
+static void widen_first_pass(const Job *job, KernelPlan *p) {
+  enum { MANY_STEPS = 16, MANY_ROUNDS = 8 };
+  if (!p->spec.producers || 2 * p->work.vector_cycles <= p->work.matrix_cycles ||
+      job->problem->attention.with_mask || p->work.mean_steps < MANY_STEPS ||
+      tile_count(&p->scheduler).value < (int64_t)MANY_ROUNDS * job_compute_units(job))
+    return;
+  Job widened = *job;
+  TileConfig *config = widened.config.tiles;
+  config->n_per_block += team_waves(&p->spec.mma) * config->n_per_wave;
+  KernelPlan wider;
+  if (plan_pass(&(Context){.status = WF_MISFIT}, &widened, QUERIES, &wider) == WF_OK &&
+      !kernel_may_spill(&wider))
+    *p = wider;
+}
+
 static WfStatus plan_backward(Context *cx, const Job *job, OpPlan *op) {
   op->count = 2;
   TRY(plan_pass(cx, job, QUERIES, &op->kernels[QUERIES]));
   shorten_first_pass(job, &op->kernels[QUERIES]);
+  widen_first_pass(job, &op->kernels[QUERIES]);
   TRY(plan_pass(cx, job, KEYS, &op->kernels[KEYS]));
   const MmaLayout clearing = small_kernel(op, 0).mma;
   TRY(check_split_sum(cx, &op->kernels[KEYS]));

@@ -183,10 +183,17 @@ static void open_keys(KernelBuilder *kb, Pass *s, Value first_live) {
   open_weights(kb, w, &s->held[OF_SCORES]);
 }
 
+static void view_held(KernelBuilder *kb, const KernelPlan *p, const WorkTile *work,
+                      TensorView views[OPERANDS]) {
+  for (int32_t i = 0; i < OPERANDS; i++)
+    views[i] = held_rows(kb, p, work, i, p->held[i].tensor);
+}
+
 static void produce(KernelBuilder *kb, const WorkTile *work, Pass *s, Value first_live) {
   const KernelPlan *p = s->plan;
-  for (int32_t i = 0; i < OPERANDS; i++)
-    prefetch_held(kb, p, work, held_rows(kb, p, work, i, p->held[i].tensor));
+  TensorView views[OPERANDS];
+  view_held(kb, p, work, views);
+  deliver_held(kb, p, work, views, OPERANDS);
   if (holds_queries(p))
     prefetch_held(kb, p, work, held_rows(kb, p, work, OF_VALUES, TENSOR_OUT));
   open_loaders(kb, work, s);
@@ -195,6 +202,12 @@ static void produce(KernelBuilder *kb, const WorkTile *work, Pass *s, Value firs
   for (int32_t i = 0; i < MAX_LOADERS; i++)
     loaders[i] = &s->loaders[i];
   produce_tiles(kb, loaders, p->loader_count, tiles, count_stale_keys(kb, s, first_live));
+}
+
+static void receive_operands(KernelBuilder *kb, const WorkTile *work, Pass *s) {
+  TensorView views[OPERANDS];
+  view_held(kb, s->plan, work, views);
+  receive_held(kb, s->plan, views, OPERANDS, s->plan->loaders, s->held);
 }
 
 void emit_pass(KernelBuilder *kb, const KernelPlan *p) {
@@ -216,10 +229,13 @@ void emit_pass(KernelBuilder *kb, const KernelPlan *p) {
     produce(kb, &work, &s, first_live);
     return;
   }
+  if (p->delivery_offset)
+    receive_operands(kb, &work, &s);
   Rows deltas = {0};
   for (int32_t i = OPERANDS - 1; i >= 0; i--) {
     const TensorView view = held_rows(kb, p, &work, i, p->held[i].tensor);
-    s.held[i] = load_operand(kb, &view, &p->loaders[i], p->halves_held);
+    if (!p->delivery_offset)
+      s.held[i] = load_operand(kb, &view, &p->loaders[i], p->halves_held);
     if (holds_queries(p) && i == OF_VALUES)
       deltas = find_deltas(kb, p, &work, &s.held[i]);
   }

@@ -3,12 +3,22 @@
 #include "tile/lanes.h"
 #include "tile/nvidia/conversion.h"
 #include "tile/nvidia/ptx.h"
+#include "tile/nvidia/tensor_map.h"
 #include "tile/order.h"
 #include "tile/teams.h"
 
 enum { REGISTER_GRANULE = 8, FEWEST_REGISTERS = 24, AMPLE_REGISTERS = 40 };
 
-typedef enum { FULL, EMPTY, BARRIER_KINDS } BarrierKind;
+/* Boxes that are yet to be converted have landed, but do not fill their buffer. */
+typedef enum { FULL, EMPTY, LANDED, BARRIER_KINDS } BarrierKind;
+
+/* The held rows' two barriers come first, and then those of each loader's buffers in turn. */
+enum { BARRIER_BYTES = 8, HELD_BARRIERS = 2, MAX_STAGES = 8 };
+
+int32_t most_stages(int32_t loaders) {
+  const int32_t barriers = PIPELINE_BYTES / BARRIER_BYTES - HELD_BARRIERS;
+  return min_i32(barriers / BARRIER_KINDS / loaders, MAX_STAGES);
+}
 
 static int32_t round_registers(int32_t count) {
   return count / REGISTER_GRANULE * REGISTER_GRANULE;
@@ -50,21 +60,44 @@ static Value barrier_at(KernelBuilder *kb, Value index) {
 }
 
 static int32_t first_barrier(const LoaderSpec *loader, BarrierKind kind) {
-  return loader->channel * MAX_STAGES * BARRIER_KINDS + kind;
+  return HELD_BARRIERS + loader->channel * loader->buffers * BARRIER_KINDS + kind;
 }
 
-/* Each of the producers' lanes arrives at a full buffer, and each consumer at an empty one. */
+static BarrierKind landing_barrier(const LoaderSpec *loader) {
+  return loader->conversion ? LANDED : FULL;
+}
+
+static Value held_barrier(KernelBuilder *kb, BarrierKind kind) {
+  return barrier_at(kb, int32(kb->b, kind));
+}
+
+static void init_barrier(Builder *b, Value barrier, int32_t arrivals) {
+  ptx(b, "mbarrier.init.shared.b64 [$0], $1;", NO_TYPE, VALUES(barrier, int32(b, arrivals)));
+}
+
+/* Lanes that touched a buffer themselves arrive one by one. Otherwise each wave arrives once. */
+static void init_channel(KernelBuilder *kb, const LoaderSpec *loader) {
+  const int32_t producers = kb->spec->producers;
+  int32_t arrivals[BARRIER_KINDS] = {[FULL] = producers * kb->mma.microarch->wave_size,
+                                     [EMPTY] = kb->mma.waves};
+  if (loader->by_boxes)
+    arrivals[landing_barrier(loader)] = producers;
+  for (int32_t i = 0; i < loader->buffers * BARRIER_KINDS && !loader->borrowed; i++) {
+    const Value barrier = barrier_at(kb, int32(kb->b, first_barrier(loader, FULL) + i));
+    if (arrivals[i % BARRIER_KINDS])
+      init_barrier(kb->b, barrier, arrivals[i % BARRIER_KINDS]);
+  }
+}
+
 static void init_barriers(KernelBuilder *kb, const LoaderSpec *loaders, int32_t count) {
   Builder *b = kb->b;
-  const int32_t arrivals[] = {[FULL] = kb->spec->producers * kb->mma.microarch->wave_size,
-                              [EMPTY] = kb->mma.waves};
   const Scope first = begin_if(b, equal(b, thread_in_workgroup(kb), 0), OFTEN, NULL);
-  for (const LoaderSpec *loader = loaders; loader < loaders + count; loader++)
-    for (int32_t i = 0; i < loader->buffers * BARRIER_KINDS && !loader->borrowed; i++) {
-      const Value address = barrier_at(kb, int32(b, first_barrier(loader, FULL) + i));
-      ptx(b, "mbarrier.init.shared.b64 [$0], $1;", NO_TYPE,
-          VALUES(address, int32(b, arrivals[i % BARRIER_KINDS])));
-    }
+  for (int32_t i = 0; i < count; i++)
+    init_channel(kb, &loaders[i]);
+  init_barrier(b, held_barrier(kb, FULL), kb->spec->producers * kb->mma.microarch->wave_size);
+  init_barrier(b, held_barrier(kb, EMPTY), workgroup_threads(&kb->mma));
+  if (loaders->by_boxes) /* the copy engine is of the same proxy as wgmma */
+    show_lds_to_products(b);
   end_if(b, &first);
   ptx(b, "bar.sync 0;", NO_TYPE, NO_VALUES);
 }
@@ -74,7 +107,7 @@ Scope begin_producers(KernelBuilder *kb, const LoaderSpec *loaders, int32_t coun
   Builder *b = kb->b;
   const KernelSpec *spec = kb->spec;
   init_barriers(kb, loaders, count);
-  kb->tiles_before = int32(b, 0);
+  kb->tiles_before = kb->works_before = int32(b, 0);
   const Scope scope = begin_if(b, greater(b, kb->wave, kb->mma.waves - 1), OFTEN, NULL);
   set_registers(kb, "dec", shared_registers(spec) - team_count(&kb->mma) * granted_registers(spec));
   *producer = *kb;
@@ -116,48 +149,97 @@ static Value tile_barrier(KernelBuilder *kb, const TileLoader *loader, Value til
 
 /* A barrier counts its phases by their parity, and takes the one before its first as complete. So
  * the first round finds every buffer empty. */
-static void wait_until(KernelBuilder *kb, const TileLoader *loader, Value tile, BarrierKind kind) {
-  Builder *b = kb->b;
-  const Value round = quotient(b, running_tile(kb, tile), loader->spec.buffers);
-  const Value parity = bit_and(b, add(b, round, kind == EMPTY), 1);
+static void wait_for_round(Builder *b, Value barrier, Value round, BarrierKind kind) {
   ptx(b,
       "{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [$0], $1; "
       "@!done bra again; }",
-      NO_TYPE, VALUES(tile_barrier(kb, loader, tile, kind), parity));
+      NO_TYPE, VALUES(barrier, bit_and(b, add(b, round, kind == EMPTY), 1)));
+}
+
+static void wait_until(KernelBuilder *kb, const TileLoader *loader, Value tile, BarrierKind kind) {
+  const Value round = quotient(kb->b, running_tile(kb, tile), loader->spec.buffers);
+  wait_for_round(kb->b, tile_barrier(kb, loader, tile, kind), round, kind);
+}
+
+static void arrive_if_zero(Builder *b, Value barrier, Value x) {
+  ptx(b,
+      "{ .reg .pred first; setp.eq.u32 first, $1, 0; @first mbarrier.arrive.shared.b64 _, [$0]; }",
+      NO_TYPE, VALUES(barrier, x));
+}
+
+static void arrive(Builder *b, Value barrier) {
+  ptx(b, "mbarrier.arrive.shared.b64 _, [$0];", NO_TYPE, VALUES(barrier));
+}
+
+static void arrive_after_copies(Builder *b, Value barrier) {
+  ptx(b, "cp.async.mbarrier.arrive.noinc.shared.b64 [$0];", NO_TYPE, VALUES(barrier));
+}
+
+static Value buffer_address(KernelBuilder *kb, const TileLoader *loader, Value tile) {
+  const Value buffer = advance(kb->b, loader->buffers, buffer_offset(kb, loader, tile));
+  return emit(kb->b, "llvm.ptrtoint", kb->b->i32, VALUES(buffer));
 }
 
 void acquire_buffer(KernelBuilder *kb, const TileLoader *loader, Value tile) {
   wait_until(kb, loader, tile, EMPTY);
 }
 
+void request_tile(KernelBuilder *kb, const TileLoader *loader, Value tile, Value start,
+                  const Value extent[2]) {
+  Builder *b = kb->b;
+  const Value barrier = tile_barrier(kb, loader, tile, landing_barrier(&loader->spec));
+  const Scope first = begin_if(b, equal(b, thread_in_workgroup(kb), 0), OFTEN, NULL);
+  copy_boxes(b, loader, start, extent, buffer_address(kb, loader, tile), barrier);
+  end_if(b, &first);
+  /* The other waves arrive too, or they could fall a whole round behind and wait for ever. */
+  meet_lanes(kb);
+  arrive_if_zero(b, barrier, kb->lane);
+}
+
 void commit_tile(KernelBuilder *kb, const TileLoader *loader, Value tile) {
-  ptx(kb->b, "cp.async.mbarrier.arrive.noinc.shared.b64 [$0];", NO_TYPE,
-      VALUES(tile_barrier(kb, loader, tile, FULL)));
+  if (!loader->spec.by_boxes)
+    arrive_after_copies(kb->b, tile_barrier(kb, loader, tile, FULL));
 }
 
 void convert_tile(KernelBuilder *kb, const TileLoader *loader, Value tile, int32_t later_tiles) {
   Builder *b = kb->b;
-  ptx(b, format_line("cp.async.wait_group %d;", later_tiles).text, NO_TYPE, NO_VALUES);
-  barrier(kb);
-  const Value buffer = advance(b, loader->buffers, buffer_offset(kb, loader, tile));
-  convert_bytes(kb, loader, emit(b, "llvm.ptrtoint", b->i32, VALUES(buffer)));
-  ptx(b, "mbarrier.arrive.shared.b64 _, [$0];", NO_TYPE,
-      VALUES(tile_barrier(kb, loader, tile, FULL)));
+  if (loader->spec.by_boxes) {
+    wait_until(kb, loader, tile, LANDED);
+  } else {
+    ptx(b, format_line("cp.async.wait_group %d;", later_tiles).text, NO_TYPE, NO_VALUES);
+    barrier(kb);
+  }
+  convert_bytes(kb, loader, buffer_address(kb, loader, tile));
+  if (loader->spec.by_boxes)
+    show_lds_to_products(b);
+  arrive(b, tile_barrier(kb, loader, tile, FULL));
+  barrier(kb); /* before the next copy to where this tile landed */
 }
 
 void await_tiles(KernelBuilder *kb, const TileLoader *loaders, int32_t count, Value tile) {
   for (const TileLoader *loader = loaders; loader < loaders + count; loader++)
     if (!loader->spec.borrowed)
       wait_until(kb, loader, tile, FULL);
-  show_lds_to_products(kb->b);
+  if (!loaders->spec.by_boxes)
+    show_lds_to_products(kb->b);
 }
 
 void release_tile(KernelBuilder *kb, const TileLoader *loader, Value tile) {
   const Value skips = bit_or(kb->b, kb->lane, binary_integer(kb->b, SHIFT_RIGHT, tile, 31));
-  ptx(kb->b,
-      "{ .reg .pred first; setp.eq.u32 first, $1, 0; @first mbarrier.arrive.shared.b64 _, [$0]; }",
-      NO_TYPE, VALUES(tile_barrier(kb, loader, tile, EMPTY), skips));
+  arrive_if_zero(kb->b, tile_barrier(kb, loader, tile, EMPTY), skips);
 }
+
+void acquire_held(KernelBuilder *kb) {
+  wait_for_round(kb->b, held_barrier(kb, EMPTY), kb->works_before, EMPTY);
+}
+
+void commit_held(KernelBuilder *kb) { arrive_after_copies(kb->b, held_barrier(kb, FULL)); }
+
+void await_held(KernelBuilder *kb) {
+  wait_for_round(kb->b, held_barrier(kb, FULL), kb->works_before, FULL);
+}
+
+void release_held(KernelBuilder *kb) { arrive(kb->b, held_barrier(kb, EMPTY)); }
 
 void prefetch_line(KernelBuilder *kb, Value address) {
   ptx(kb->b, "prefetch.global.L2 [$0];", NO_TYPE, VALUES(address));

@@ -39,8 +39,9 @@ Value team_offset(KernelBuilder *kb, const TileLoader *loader) {
  * the next, and the second from eight rows to the next eight. */
 static Value describe(Builder *b, const LdsTile *tile, int32_t outer, int32_t depth) {
   enum { UNIT = 16, SWIZZLE_128_BYTES = 1 << 30 };
+  const int32_t next_line = lds_offset(&tile->layout, 0, BAND_BYTES) / UNIT;
   const Value low = add(b, quotient(b, tile->address, UNIT),
-                        offset_in(tile, outer, depth) / UNIT + (CHUNK_BYTES / UNIT << 16));
+                        offset_in(tile, outer, depth) / UNIT + (max_i32(next_line, 1) << 16));
   const int64_t high = SWIZZLE_128_BYTES | lds_offset(&tile->layout, SWIZZLED_ROWS, 0) / UNIT;
   return bit_or(b, widen(b, low), high << 32);
 }
