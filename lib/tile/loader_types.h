@@ -81,6 +81,13 @@ typedef struct {
   bool by_boxes; /* there, one lane has a copy engine move each band of a tile as a box */
 } LoaderSpec;
 
+/* For a kernel whose waves copy the same tiles themselves. */
+static inline LoaderSpec without_pipeline(LoaderSpec spec) {
+  spec.producers = spec.channel = 0;
+  spec.by_boxes = false;
+  return spec;
+}
+
 enum { MAX_BOX_ROWS = 256 };
 
 static inline int32_t box_rows(const LoaderSpec *spec) {

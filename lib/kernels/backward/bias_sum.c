@@ -33,14 +33,8 @@ static bool holds_both(const KernelPlan *p) {
   return p->problem->attention.dim_qk + p->problem->attention.dim_v <= HELD_DEPTHS;
 }
 
-static LoaderSpec own_loader(const KernelPlan *p, int32_t operand) {
-  LoaderSpec spec = p->loaders[operand];
-  spec.producers = 0;
-  return spec;
-}
-
 static int32_t operand_bytes(const KernelPlan *p, int32_t operand) {
-  const LoaderSpec spec = own_loader(p, operand);
+  const LoaderSpec spec = without_pipeline(p->loaders[operand]);
   return loader_shape(&spec).buffer_bytes;
 }
 
@@ -144,7 +138,7 @@ static void copy_keys(KernelBuilder *kb, Summand *s) {
   const Value zero = int32(b, 0), first = s->work.first_column;
   const Value left = as_scalar(kb, sub(b, s->work.seq.length[KEYS], first));
   for (int32_t i = 0; i < OPERANDS; i++) {
-    LoaderSpec spec = own_loader(p, i);
+    LoaderSpec spec = without_pipeline(p->loaders[i]);
     spec.buffers = key_tiles(p);
     spec.lds_offset = i * spec.buffers * operand_bytes(p, OF_SCORES);
     LoaderView view = {
