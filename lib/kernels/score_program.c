@@ -356,8 +356,10 @@ static void apply_slopes(KernelBuilder *kb, const ScoreProgram *program, Items *
 void apply_early_terms(KernelBuilder *kb, ScoreProgram *program, Tile *scores, Value first_column) {
   Builder *b = kb->b;
   for (Fetch *fetch = program->fetched; fetch < program->fetched + MAX_FETCHED; fetch++)
-    if (fetch->runs.rows)
+    if (fetch->runs.rows) {
+      anchor_products(kb, scores); /* since it branches */
       finish_fetch(kb, fetch, first_column);
+    }
   if (is_present(program->factor) && !overlaps_bias(program)) {
     Items items = tile_items(kb, scores);
     const Combination adding = {ADD, adds_bias_to_products(program->problem) ? program->factor
