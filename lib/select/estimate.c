@@ -111,7 +111,8 @@ static Round round_of(const Machine *m, double workgroups) {
       w->merging_waves > 1
           ? coeffs->merge + coeffs->merge_register * w->merging_waves * w->output_registers
           : 0;
-  return (Round){coeffs->start + fetch + w->start.lines * fmax(l2_line, memory_line) + merge +
+  const double lag = m->plan->ping_pong ? coeffs->ping_pong_lag * computing : 0;
+  return (Round){coeffs->start + lag + fetch + w->start.lines * fmax(l2_line, memory_line) + merge +
                      stores +
                      simd_waves * (coeffs->start_load * w->start_loads +
                                    coeffs->output_register * w->output_registers),
@@ -235,8 +236,11 @@ static double capped_grid_cycles(const Chip *chip, Machine machine) {
 
 CostFamily cost_family(const Job *job) {
   const CostFamily family = job->chip->microarch->costs;
-  const bool runs_gemms = job->config.form == FORM_GEMM || job->config.form == FORM_PAIR;
-  return family == COSTS_CDNA4 && runs_gemms ? COSTS_CDNA4_GEMM : family;
+  if (job->config.form != FORM_GEMM && job->config.form != FORM_PAIR)
+    return family;
+  return family == COSTS_CDNA4        ? COSTS_CDNA4_GEMM
+         : family == COSTS_EARLY_CDNA ? COSTS_EARLY_GEMM
+                                      : family;
 }
 
 KernelRates kernel_rates(const Job *job, const KernelPlan *plan) {

@@ -2,14 +2,14 @@
 
 #include "support/context.h"
 
-const char *const cost_family_names[COST_FAMILIES] = {"cdna4", "early_cdna", "rdna", "nvidia",
-                                                      "cdna4_gemm"};
+const char *const cost_family_names[COST_FAMILIES] = {"cdna4",  "early_cdna", "rdna",
+                                                      "nvidia", "cdna4_gemm", "early_gemm"};
 
 const CostCoeffs cost_coeffs[COST_FAMILIES] = {
-#define COEFF(name, cdna4, early_cdna, rdna, nvidia, cdna4_gemm)                                   \
+#define COEFF(name, cdna4, early_cdna, rdna, nvidia, cdna4_gemm, early_gemm)                       \
   [COSTS_CDNA4].name = (cdna4), [COSTS_EARLY_CDNA].name = (early_cdna),                            \
   [COSTS_RDNA].name = (rdna), [COSTS_NVIDIA].name = (nvidia),                                      \
-  [COSTS_CDNA4_GEMM].name = (cdna4_gemm),
+  [COSTS_CDNA4_GEMM].name = (cdna4_gemm), [COSTS_EARLY_GEMM].name = (early_gemm),
 #include "target/cost_coeffs.inc"
 #undef COEFF
 };

@@ -15,6 +15,7 @@ typedef struct {
   double lds_wait, step; /* the same of LDS's work; what a step costs in any case */
   double contention;     /* between waves that are not in ping-pong */
   double ping_pong_step;
+  double ping_pong_lag; /* the steps by which the later half of the waves ends later */
   double team_step, team_vector, team_line; /* a pipeline's; the last is for each line of a step */
   double
       lockstep; /* on a lone wave's step: what the others, who wait at the same barriers, leave */
@@ -48,6 +49,7 @@ typedef enum {
   COSTS_RDNA,
   COSTS_NVIDIA,
   COSTS_CDNA4_GEMM,
+  COSTS_EARLY_GEMM,
   COST_FAMILIES
 } CostFamily;
 
