@@ -25,28 +25,49 @@ static Value at_most(Builder *b, Value x, Value limit) {
   return bit_xor(b, binary(b, BELOW, limit, x), 1);
 }
 
-Value starts_in_order(KernelBuilder *kb, const SeqInfo *seq, Side side) {
+static Value previous_offset(KernelBuilder *kb, const SeqInfo *seq, Side side) {
+  return sequence_offset(kb, side, maximum(kb->b, sub(kb->b, seq->index, 1), 0));
+}
+
+static Value is_in_order(KernelBuilder *kb, const SeqInfo *seq, Side side, Value previous,
+                         Value first) {
   Builder *b = kb->b;
-  const Value previous = sequence_offset(kb, side, maximum(b, sub(b, seq->index, 1), 0));
-  return bit_or(b, at_most(b, previous, sequence_offset(kb, side, seq->index)),
+  return bit_or(b, at_most(b, previous, first),
                 binary(b, BELOW, size_value(kb, seq->all.total[side]), previous));
 }
 
-static void read_slot(KernelBuilder *kb, SeqInfo *seq, Side side) {
+Value starts_in_order(KernelBuilder *kb, const SeqInfo *seq, Side side) {
+  const Value previous = previous_offset(kb, seq, side);
+  return is_in_order(kb, seq, side, previous, sequence_offset(kb, side, seq->index));
+}
+
+/* Around one sequence. The batch's last is read only for the queries. */
+typedef struct {
+  Value previous, first, end, last;
+} Offsets;
+
+static Offsets load_offsets(KernelBuilder *kb, const SeqInfo *seq, Side side) {
+  Offsets offsets = {previous_offset(kb, seq, side)};
+  offsets.first = sequence_offset(kb, side, seq->index);
+  offsets.end = sequence_offset(kb, side, add(kb->b, seq->index, 1));
+  if (side == QUERIES)
+    offsets.last = sequence_offset(kb, side, size_value(kb, seq->all.count));
+  return offsets;
+}
+
+static void read_slot(KernelBuilder *kb, SeqInfo *seq, Side side, Offsets at) {
   Builder *b = kb->b;
   /* The last offset may set the LSE's stride, so no sequence's queries may pass it. One of 0 is
    * taken for padding, like one past the buffers. */
   if (side == QUERIES) {
-    const Value last = sequence_offset(kb, side, size_value(kb, seq->all.count));
-    const Value counts = binary(b, BELOW, sub(b, last, 1), seq->total[side]);
-    seq->total[side] = choose(b, counts, last, seq->total[side]);
+    const Value counts = binary(b, BELOW, sub(b, at.last, 1), seq->total[side]);
+    seq->total[side] = choose(b, counts, at.last, seq->total[side]);
   }
-  const Value first = seq->first[side] = sequence_offset(kb, side, seq->index);
-  const Value end = sequence_offset(kb, side, add(b, seq->index, 1));
-  seq->length[side] = sub(b, end, first);
-  seq->is_valid = both(b, seq->is_valid, at_most(b, end, seq->total[side]));
-  seq->is_valid = both(b, seq->is_valid, at_most(b, first, end));
-  seq->is_valid = both(b, seq->is_valid, starts_in_order(kb, seq, side));
+  seq->first[side] = at.first;
+  seq->length[side] = sub(b, at.end, at.first);
+  seq->is_valid = both(b, seq->is_valid, at_most(b, at.end, seq->total[side]));
+  seq->is_valid = both(b, seq->is_valid, at_most(b, at.first, at.end));
+  seq->is_valid = both(b, seq->is_valid, is_in_order(kb, seq, side, at.previous, at.first));
 }
 
 static void read_used_length(KernelBuilder *kb, SeqInfo *seq, Side side) {
@@ -61,11 +82,16 @@ static void read_used_length(KernelBuilder *kb, SeqInfo *seq, Side side) {
 static void read_packed_sequence(KernelBuilder *kb, SeqInfo *seq) {
   Builder *b = kb->b;
   const Value zero = int32(b, 0);
+  Offsets offsets[2] = {0};
+  for (Side side = QUERIES; side <= KEYS; side++)
+    if (kernel_tensor(kb, offsets_of[side]))
+      offsets[side] = load_offsets(kb, seq, side);
+  fence(kb); /* or LLVM would wait for some before it asks for the rest */
   for (Side side = QUERIES; side <= KEYS; side++) {
     seq->first[side] = zero;
     seq->total[side] = size_value(kb, seq->all.total[side]);
     if (kernel_tensor(kb, offsets_of[side]))
-      read_slot(kb, seq, side);
+      read_slot(kb, seq, side, offsets[side]);
     if (kernel_tensor(kb, used_lengths_of[side]))
       read_used_length(kb, seq, side);
     const Value longest = size_value(kb, seq->all.length[side]);
