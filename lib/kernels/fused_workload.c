@@ -109,9 +109,10 @@ void count_fused_work(const Job *job, const FusedSizes *s, KernelPlan *p) {
       .output_registers = result_registers(p, &p->loaders[V_LOADER]),
       .merging_waves = grid->column_waves,
   };
-  /* Once the output has every accumulator register, LLVM moves large blocks of scores whole. */
+  /* Once the output has every accumulator register, LLVM moves large blocks of scores whole. It
+   * moves integers again once they are floats. */
   if (p->work.output_registers >= mma->microarch->vector_registers && mma->matrix->size > 16)
-    p->work.doubtful_registers += 4 * block_items(mma);
+    p->work.doubtful_registers += (dtype_is_integer(s->q.type) ? 8 : 4) * block_items(mma);
   count_steps(s, rows, p);
   count_bytes(s, job_chiplets(job), p);
   if (grid->splits.value > 1 && !splits_all(grid))
