@@ -261,7 +261,7 @@ static void plan_lone_wave(const Job *job, KernelPlan *p) {
     return;
   const int32_t more = 2 * (fragments_ahead(mma) + 1) * fragment_registers(mma);
   p->holds_in_accumulators =
-      registers > mma->microarch->vector_registers &&
+      needs_accumulators(mma->microarch, registers) &&
       q_registers(p) + result_registers(p, v) + more <= mma->microarch->vector_registers;
   p->reads_across_barriers =
       k->buffers > 1 && p->spec.registers + more + LONE_MARGIN <= register_budget(&p->spec) &&

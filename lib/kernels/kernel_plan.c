@@ -51,6 +51,10 @@ WfStatus choose_mma(Context *cx, const Job *job, const TileConfig *config, DType
   return WF_OK;
 }
 
+bool needs_accumulators(const Microarch *microarch, int32_t registers) {
+  return min_i32(registers, microarch->wave_registers) > microarch->vector_registers;
+}
+
 int32_t register_budget(const KernelSpec *spec) {
   if (spec->producers)
     return consumer_registers(spec);

@@ -85,6 +85,10 @@ WfStatus choose_mma(Context *cx, const Job *job, const TileConfig *config, DType
 
 int32_t registers_taken(const MmaLayout *mma, int32_t accumulators, int32_t others);
 int32_t register_budget(const KernelSpec *spec);
+
+/* So many are more than the vector registers, on a chip that has accumulator registers too. */
+bool needs_accumulators(const Microarch *microarch, int32_t registers);
+
 WfStatus check_tile_registers(Context *cx, const KernelSpec *spec, int32_t registers);
 bool kernel_may_spill(const KernelPlan *p);
 int32_t loader_registers(const KernelPlan *p);

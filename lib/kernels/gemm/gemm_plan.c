@@ -217,7 +217,7 @@ static void place_sums(KernelPlan *p) {
   else
     p->holds_in_accumulators =
         microarch->accumulators_apart ||
-        (overlaps_in_order(&p->spec.mma) && p->spec.registers > microarch->vector_registers);
+        (overlaps_in_order(&p->spec.mma) && needs_accumulators(microarch, p->spec.registers));
 }
 
 WfStatus plan_product(Context *cx, const Job *job, const TileConfig *config, Size splits,
