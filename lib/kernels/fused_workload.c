@@ -113,6 +113,9 @@ void count_fused_work(const Job *job, const FusedSizes *s, KernelPlan *p) {
    * moves integers again once they are floats. */
   if (p->work.output_registers >= mma->microarch->vector_registers && mma->matrix->size > 16)
     p->work.doubtful_registers += (dtype_is_integer(s->q.type) ? 8 : 4) * block_items(mma);
+  /* So full a wave has no room for the addresses of a term whose strides a launch gives. */
+  if (p->problem->dynamic && s->item_loads && needs_accumulators(mma->microarch, p->spec.registers))
+    p->work.doubtful_registers += 2 * lane_scores(p);
   count_steps(s, rows, p);
   count_bytes(s, job_chiplets(job), p);
   if (grid->splits.value > 1 && !splits_all(grid))
