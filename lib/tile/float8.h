@@ -4,10 +4,6 @@
 
 #include "tile/kernel.h"
 
-static inline bool widens_natively(const MmaLayout *mma, DType type) {
-  return mma->microarch->widens_float8 && type != DTYPE_F8E4M3FNUZ;
-}
-
 /* Makes a fragment of this type into the 16-bit one that the matrix instruction takes, exactly. */
 Value widen_fragment(KernelBuilder *kb, DType type, Value fragment);
 

@@ -141,4 +141,8 @@ static inline int32_t step_cycles(const MmaLayout *mma) {
   return fragment_depth(mma) / mma->matrix->depth * mma->matrix->cycles;
 }
 
+static inline bool widens_natively(const MmaLayout *mma, DType type) {
+  return mma->microarch->widens_float8 && type != DTYPE_F8E4M3FNUZ;
+}
+
 #endif

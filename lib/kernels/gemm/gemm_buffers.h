@@ -2,7 +2,7 @@
 #ifndef WAVEFUSE_KERNELS_GEMM_GEMM_BUFFERS_H
 #define WAVEFUSE_KERNELS_GEMM_GEMM_BUFFERS_H
 
-#include "kernels/gemm/gemm_plan.h"
+#include "kernels/gemm/gemm_sizes.h"
 
 /* Gives each loader its buffers, and the scales their tiles. Returns the bytes of LDS that a
  * workgroup may take without crowding another out. */

@@ -1,6 +1,5 @@
 #include "tile/amd/float8.h"
 
-#include "tile/float8.h"
 #include "tile/order.h"
 
 Value pick_bytes(Builder *b, Value high, Value low, Value selector) {
