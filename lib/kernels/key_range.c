@@ -53,7 +53,7 @@ SeenKeys read_seen_keys(KernelBuilder *kb, const SeqInfo *seq, Range positions, 
   return seen;
 }
 
-/* The end is complemented so that one fold serves both. Negating it would do too, but CUDA 13.0's
+/* The end is complemented so that one fold serves both. Negating it would do too, but one
  * assembler drops a negation that feeds a three-way minimum. */
 static Interval workgroup_hull(KernelBuilder *kb, Interval hull) {
   Builder *b = kb->b;

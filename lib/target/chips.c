@@ -121,12 +121,13 @@ static const MatrixInstruction hopper_matrix[] = {
 
 #define CDNA(registers)                                                                            \
   .generation = GFX9, .wave_size = 64, .simds = 4, .vector_registers = 256,                        \
-  .simd_registers = (registers), .wave_registers = (registers), .has_ping_pong = true
+  .simd_registers = (registers), .wave_registers = (registers), .invariant_keys = 64,              \
+  .has_ping_pong = true
 #define SMALL_LDS .lds_bytes = 64 * KIB, .lds_bytes_per_cycle = 128
 #define RDNA                                                                                       \
   .wave_size = 32, .simds = 2, .vector_registers = 256, .simd_registers = 1024,                    \
-  .wave_registers = 256, .has_ping_pong = true, SMALL_LDS, .issue = {32, 1, 4},                    \
-  .costs = COSTS_RDNA
+  .wave_registers = 256, .invariant_keys = 32, .has_ping_pong = true, SMALL_LDS,                   \
+  .issue = {32, 1, 4}, .costs = COSTS_RDNA
 
 static const Microarch cdna1 = {cdna1_matrix,
                                 CDNA(256),
@@ -177,9 +178,9 @@ static const Microarch rdna4 = {rdna4_matrix, GFX12, RDNA, .has_maximum = true,
 
 #define STREAMING_MULTIPROCESSOR                                                                   \
   .wave_size = 32, .simds = 4, .simd_registers = 512, .vector_registers = 255,                     \
-  .wave_registers = 255, .saved_registers = 20, .issue = {1, 1, 5}, .lds_bytes_per_cycle = 128,    \
-  .copies_to_lds = true, .has_maximum = true, .converts_bf16 = true, .reads_blocks = true,         \
-  .swizzles_lds = true, .vendor = NVIDIA, .costs = COSTS_NVIDIA
+  .wave_registers = 255, .saved_registers = 20, .invariant_keys = 64, .issue = {1, 1, 5},          \
+  .lds_bytes_per_cycle = 128, .copies_to_lds = true, .has_maximum = true, .converts_bf16 = true,   \
+  .reads_blocks = true, .swizzles_lds = true, .vendor = NVIDIA, .costs = COSTS_NVIDIA
 
 static const Microarch ampere = {ampere_matrix, SM80, .lds_bytes = 163 * KIB,
                                  STREAMING_MULTIPROCESSOR};

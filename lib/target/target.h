@@ -58,6 +58,7 @@ typedef struct {
   int32_t vector_registers; /* those of a wave that vector instructions can name */
   int32_t wave_registers;   /* the most that a wave can have, of any kind */
   int32_t saved_registers;  /* of our estimate, that its assembler does without if pressed */
+  int32_t invariant_keys;   /* the most in a tile with batch_invariant; a change alters results */
   IssueCosts issue;
   CostFamily costs;
   int32_t lds_bytes_per_cycle;

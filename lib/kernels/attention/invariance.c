@@ -2,22 +2,15 @@
 
 #include "support/integers.h"
 
-enum {
-  MOST_KEYS = 64,
-  SMALLEST_BLOCK = 8,
-  SMALL_BLOCK = 16,
-  LARGE_BLOCK = 32,
-  LARGE_BLOCK_DIMS = 128
-};
+enum { SMALLEST_BLOCK = 8, SMALL_BLOCK = 16, LARGE_BLOCK = 32, LARGE_BLOCK_DIMS = 128 };
 
-/* Two tiles of K and V fit in LDS. RDNA's lanes hold fragments twice over, and so get half. */
+/* Two tiles of K and V fit in LDS. */
 static int32_t invariant_keys(const Job *job) {
   const Problem *problem = job->problem;
   const Attention *a = &problem->attention;
   const Microarch *microarch = job->chip->microarch;
   const int32_t bytes = (a->dim_qk + a->dim_v) * dtype_bits(problem->type) / 8;
-  int32_t keys =
-      microarch->vendor == AMD && microarch->wave_size < MOST_KEYS ? MOST_KEYS / 2 : MOST_KEYS;
+  int32_t keys = microarch->invariant_keys;
   while (keys > SMALL_BLOCK && 2 * keys * bytes > microarch->lds_bytes * 7 / 8)
     keys /= 2;
   return keys;
@@ -25,7 +18,7 @@ static int32_t invariant_keys(const Job *job) {
 
 static int32_t invariant_block(const Job *job) {
   const Problem *problem = job->problem;
-  /* With larger blocks, such a Q would not fit in NVIDIA's registers. */
+  /* With larger blocks, such a Q would not fit in the registers of a chip that has these. */
   if (problem->type == DTYPE_F32 && problem->attention.dim_qk > 2 * LARGE_BLOCK_DIMS &&
       find_matrix_instruction(job->chip, DTYPE_F32, DTYPE_F32, SMALLEST_BLOCK))
     return SMALLEST_BLOCK;
@@ -42,7 +35,7 @@ Config invariant_config(const Job *job, Config config) {
       !job->problem->attention.batch_invariant)
     return config;
   TileConfig *tile = config.tiles;
-  /* On Hopper, fewer waves would take another instruction. */
+  /* Waves that do not make whole teams would take another instruction. */
   const int32_t waves = round_up(tile->n_per_block / tile->n_per_wave, job->chip->microarch->simds);
   tile->m_per_block = tile->m_per_wave = invariant_keys(job);
   tile->mn_per_xdl = invariant_block(job);
