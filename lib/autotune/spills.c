@@ -1,6 +1,7 @@
 #include "autotune/spills.h"
 
 #include "harness/load.h"
+#include "isa/metadata.h"
 #include "problem/key.h"
 #include "select/estimate.h"
 #include "select/select.h"
@@ -70,10 +71,10 @@ static WfStatus compile_without_spills(Context *cx, void *state, int32_t index, 
   CompileOptions options = {0};
   set_defaults(compile_fields, &options);
   Program program = {0};
-  bool spills;
+  int32_t spills;
   TRY(check_fit(cx, &problem));
   TRY(compile_program(cx, &problem, &options, &(Module){0}, &program));
-  TRY(find_spill(cx, &program, &spills));
+  TRY(count_spilled_bytes(cx, program.code_object, &spills));
   return spills ? fail(cx, WF_MISFIT, "it spills") : WF_OK;
 }
 

@@ -121,14 +121,3 @@ WfStatus run_program(Context *cx, const Program *given, const RunOptions *option
     TRY(prepare_sparse_inputs(cx, program, &files, &result->buffers, contents));
   return options->study == STUDY_NOTHING ? WF_OK : study(cx, program, options, contents, result);
 }
-
-WfStatus find_spill(Context *cx, const Program *program, bool *spills) {
-  RunResult result = {0};
-  TRY(study(cx, program, &(RunOptions){.study = STUDY_CODE}, NULL, &result));
-  *spills = false;
-  for (int32_t i = 0; i < program->plan.launch_count; i++) {
-    const KernelFigures *kernel = &result.profile.launches[i].kernel;
-    *spills |= kernel->vgpr_spills && kernel->scratch_bytes;
-  }
-  return WF_OK;
-}

@@ -42,10 +42,6 @@ WfStatus make_device_image(Context *cx, const Program *program, const HostBuffer
 WfStatus run_program(Context *cx, const Program *given, const RunOptions *options,
                      RunResult *result);
 
-/* Whether any of its kernels spills registers to scratch memory. LLVM may also leave a frame that
- * no instruction uses, which does not count. Nothing is run. */
-WfStatus find_spill(Context *cx, const Program *program, bool *spills);
-
 /* Adds the files of --in and --out. */
 void will_use_tensor_files(Context *cx, FileUses *uses, const RunOptions *options);
 

@@ -2,6 +2,7 @@
 
 #include "harness/load.h"
 #include "harness/verify.h"
+#include "isa/metadata.h"
 #include "problem/list.h"
 #include "select/select.h"
 #include "support/integers.h"
@@ -49,10 +50,10 @@ static WfStatus compile_and_check(Context *cx, const Problem *problem, const Har
   TRY(compile_program(cx, problem, options, module, program));
   program->harness = *harness;
   TRY(check_results(cx, program, sizes));
-  bool spills = false;
+  int32_t spills = 0;
   if (device_for(problem->arch) == DEVICE_EMULATOR && !*problem->perf_config &&
       !must_spill(problem))
-    TRY(find_spill(cx, program, &spills));
+    TRY(count_spilled_bytes(cx, program->code_object, &spills));
   return spills
              ? fail(cx, WF_MISFIT, "the default config, %s, spills", program->problem.perf_config)
              : WF_OK;

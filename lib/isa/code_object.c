@@ -4,15 +4,14 @@
 
 #include "isa/bits.h"
 #include "isa/decode/decode.h"
-#include "isa/decode/metadata.h"
+#include "isa/metadata.h"
 #include "support/integers.h"
 
 #include <gelf.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_IMAGE_BYTES = 256 << 20, NOTE_AMDGPU_METADATA = 32, DYNAMIC_STACK_BYTES = 4096 };
+enum { MAX_IMAGE_BYTES = 256 << 20, DYNAMIC_STACK_BYTES = 4096 };
 
 typedef struct {
   uint32_t lds_bytes, scratch_bytes, kernarg_bytes, reserved0;
@@ -208,40 +207,18 @@ static WfStatus read_functions(Context *cx, Elf *elf, CodeObject *object) {
   return WF_OK;
 }
 
-static WfStatus read_notes(Context *cx, Elf *elf, CodeObject *object) {
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; (section = next_section(elf, section, SHT_NOTE, &header));) {
-    Elf_Data *data = elf_getdata(section, NULL);
-    if (!data)
-      return corrupt(cx);
-    GElf_Nhdr note;
-    size_t name_at, body_at;
-    for (size_t at = 0; (at = gelf_getnote(data, at, &note, &name_at, &body_at));)
-      if (note.n_type == NOTE_AMDGPU_METADATA)
-        TRY(read_metadata(cx, (Bytes){(const char *)data->d_buf + body_at, note.n_descsz}, object));
-  }
-  return WF_OK;
-}
-
 static WfStatus read_elf(Context *cx, Elf *elf, bool is_linked, CodeObject *object) {
   TRY(read_header(cx, elf, is_linked, object));
   TRY(read_sections(cx, elf, object));
   if (is_linked) {
     TRY(read_kernels(cx, elf, object));
-    TRY(read_notes(cx, elf, object));
+    TRY(read_metadata(cx, elf, object));
   }
   return read_functions(cx, elf, object);
 }
 
-static void initialize_libelf(void) { elf_version(EV_CURRENT); }
-
 static WfStatus read_object(Context *cx, Bytes file, bool is_linked, CodeObject *object) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, initialize_libelf);
-  const Bytes copy = copy_bytes(cx, file.data, file.size); /* aligned, and libelf's to change */
-  if (!copy.data)
-    return cx->status;
-  Elf *elf = elf_memory((char *)copy.data, copy.size);
+  Elf *elf = open_elf(cx, file);
   const WfStatus status = read_elf(cx, elf, is_linked, object);
   elf_end(elf);
   return status == WF_OK ? WF_OK : locate_failure(cx, "code object");

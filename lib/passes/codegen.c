@@ -1,6 +1,7 @@
 #include "passes/codegen.h"
 
 #include "dialect/shim.h"
+#include "isa/metadata.h"
 #include "passes/link.h"
 #include "passes/machine_shim.h"
 #include "passes/repair.h"
@@ -8,7 +9,6 @@
 
 #include <ctype.h>
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Object.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -109,34 +109,13 @@ static WfStatus optimize(Context *cx, int32_t level, const Llvm *llvm) {
   return cx->status;
 }
 
-/* Our kernels have no stack, so any scratch in a kernel descriptor holds spills. */
-static void warn_of_spills(const Llvm *llvm) {
-  enum { SCRATCH_SIZE_OFFSET = 4 };
-  char *message = NULL;
-  LLVMBinaryRef object = LLVMCreateBinary(llvm->output, NULL, &message);
-  LLVMDisposeMessage(message);
-  if (!object)
-    return;
-  LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(object);
-  LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(object);
-  for (; !LLVMObjectFileIsSymbolIteratorAtEnd(object, symbol); LLVMMoveToNextSymbol(symbol)) {
-    const char *extension = strrchr(LLVMGetSymbolName(symbol), '.');
-    if (!extension || !same_text(extension, ".kd"))
-      continue;
-    LLVMMoveToContainingSection(section, symbol);
-    uint32_t scratch;
-    memcpy(&scratch,
-           LLVMGetSectionContents(section) + LLVMGetSymbolAddress(symbol) + SCRATCH_SIZE_OFFSET,
-           sizeof scratch);
-    if (scratch)
-      emit_warning(mlirOperationGetLocation(llvm->gpu_module),
-                   format_line("perf config '%s' spills %u bytes a lane, which is slow",
-                               llvm->perf_config, scratch)
-                       .text);
-  }
-  LLVMDisposeSectionIterator(section);
-  LLVMDisposeSymbolIterator(symbol);
-  LLVMDisposeBinary(object);
+static void warn_of_spills(Llvm *llvm) {
+  int32_t bytes;
+  if (count_spilled_bytes(&llvm->cx, llvm->code, &bytes) == WF_OK && bytes)
+    emit_warning(mlirOperationGetLocation(llvm->gpu_module),
+                 format_line("perf config '%s' spills %d bytes a lane, which is slow",
+                             llvm->perf_config, bytes)
+                     .text);
 }
 
 WfStatus resolve_format(Context *cx, MlirOperation unit, Arch *arch, CodeFormat *format) {

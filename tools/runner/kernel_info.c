@@ -1,37 +1,9 @@
 #include "kernel_info.h"
 
 #include "support/integers.h"
-#include "support/message_pack.h"
 
 #include <ctype.h>
-#include <gelf.h>
 #include <stdlib.h>
-
-enum { NOTE_AMDGPU_METADATA = 32 };
-
-static json_t *find_metadata(Elf *elf) {
-  GElf_Shdr header;
-  GElf_Nhdr note;
-  size_t name_at, body_at;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-    const bool has_notes = gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE;
-    Elf_Data *data = has_notes ? elf_getdata(section, NULL) : NULL;
-    for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name_at, &body_at));)
-      if (note.n_type == NOTE_AMDGPU_METADATA)
-        return unpack_message((Bytes){(const char *)data->d_buf + body_at, note.n_descsz});
-  }
-  return NULL;
-}
-
-WfStatus read_code_metadata(Context *cx, Bytes code_object, json_t **metadata) {
-  const Bytes copy = copy_bytes(cx, code_object.data, code_object.size); /* libelf's to change */
-  TRY(cx->status);
-  elf_version(EV_CURRENT);
-  Elf *elf = elf_memory((char *)copy.data, copy.size);
-  *metadata = find_metadata(elf);
-  elf_end(elf);
-  return *metadata ? WF_OK : fail(cx, WF_INVALID, "this is not an AMDGPU code object");
-}
 
 /* Of ".param .u64 .ptr .align 1 name" or ".param .align 8 .b8 name[24]", which ends at `end`. */
 static json_t *read_parameter(const char *start, const char *end, int64_t *offset) {

@@ -2,13 +2,12 @@
 #ifndef WAVEFUSE_TOOLS_RUNNER_KERNEL_INFO_H
 #define WAVEFUSE_TOOLS_RUNNER_KERNEL_INFO_H
 
+#include "isa/metadata.h"
 #include "plan/plan.h"
-#include "support/settings.h"
 
-WfStatus read_code_metadata(Context *cx, Bytes code_object, json_t **metadata);
-WfStatus read_ptx_metadata(Context *cx, const char *ptx, json_t **metadata); /* in the same form */
+/* In the form of a code object's. */
+WfStatus read_ptx_metadata(Context *cx, const char *ptx, json_t **metadata);
 
-#define KERNELS_MEMBER "amdhsa.kernels"
 Line metadata_chip(const json_t *metadata);
 
 /* Copies each value to where the kernel's entry says, and gives the bytes that they take. */
