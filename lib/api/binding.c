@@ -157,7 +157,7 @@ WfStatus enqueue_binding(Context *cx, const WfLauncher *launcher, Binding *bindi
       continue;
     give_reals(&launch, given);
     char kernarg[MAX_KERNARG_BYTES];
-    TRY(runtime->backend->enqueue(cx, runtime->device, launcher->kernels[index], &launch,
+    TRY(runtime->backend->enqueue(cx, runtime->device, runtime->kernels[index], &launch,
                                   pack_arguments(&launch, binding->addresses, kernarg),
                                   given->stream));
   }

@@ -26,9 +26,7 @@ struct WfDevice {
 };
 
 struct WfLauncher {
-  Runtime runtime;
-  LoadedCode *code;
-  LoadedKernel *kernels[MAX_LAUNCHES]; /* of each launch */
+  Runtime runtime; /* a copy of the device's, with its own plan loaded */
   Signature signature;
 };
 

@@ -19,7 +19,6 @@ struct Device {
   int32_t compute_units, shuffle;
   pthread_mutex_t lock; /* one thing happens at a time, so every stream is in order */
   Memory memory;
-  LoadedCode *code;
 };
 
 static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **device) {
@@ -39,13 +38,11 @@ static WfStatus open_device(Context *cx, const DeviceOptions *options, Device **
 static const char *chip_name(const Device *device) { return device->isa->name; }
 
 static void free_code(LoadedCode *code) {
-  if (code)
-    release_context(&code->memory);
+  release_context(&code->memory);
   free(code);
 }
 
 static void close_device(Device *device) {
-  free_code(device->code);
   free_regions(&device->memory);
   free(device);
 }
@@ -77,12 +74,6 @@ static WfStatus unload_module(Context *cx, Device *device, LoadedCode *code) {
   (void)cx, (void)device;
   free_code(code);
   return WF_OK;
-}
-
-static WfStatus load(Context *cx, Device *device, Bytes code_object) {
-  free_code(device->code);
-  device->code = NULL;
-  return load_module(cx, device, code_object, &device->code);
 }
 
 static WfStatus unlock(Device *device, WfStatus status) {
@@ -122,8 +113,9 @@ static WfStatus download(Context *cx, Device *device, void *to, DeviceAddress fr
   return copy(cx, device, from, to, NULL, size);
 }
 
-static WfStatus prepare(Context *cx, const Device *device, const LoadedCode *code,
+static WfStatus prepare(Context *cx, const Device *device, const LoadedKernel *kernel,
                         const Launch *launch, Bytes kernarg, Dispatch *dispatch) {
+  const LoadedCode *code = (const LoadedCode *)kernel;
   return prepare_dispatch(cx, &code->object, &device->memory, launch, kernarg,
                           device->relaxed_hazards, dispatch);
 }
@@ -140,10 +132,9 @@ static WfStatus look_up_kernel(Context *cx, Device *device, LoadedCode *code, co
 static WfStatus enqueue(Context *cx, Device *device, LoadedKernel *kernel, const Launch *launch,
                         Bytes kernarg, void *stream) {
   (void)stream;
-  const LoadedCode *code = (const LoadedCode *)kernel;
   Dispatch dispatch;
   pthread_mutex_lock(&device->lock);
-  const WfStatus status = prepare(cx, device, code, launch, kernarg, &dispatch);
+  const WfStatus status = prepare(cx, device, kernel, launch, kernarg, &dispatch);
   return unlock(device, status == WF_OK ? run_dispatch(cx, &dispatch, device->shuffle) : status);
 }
 
@@ -153,8 +144,9 @@ static WfStatus wait_for_stream(Context *cx, Device *device, void *stream) {
   return WF_OK;
 }
 
-static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
-  return enqueue(cx, device, (LoadedKernel *)device->code, launch, kernarg, NULL);
+static WfStatus launch_kernel(Context *cx, Device *device, LoadedKernel *kernel,
+                              const Launch *launch, Bytes kernarg) {
+  return enqueue(cx, device, kernel, launch, kernarg, NULL);
 }
 
 static WfStatus reserve_tensor(Context *cx, Device *device, const char *name, size_t size,
@@ -169,17 +161,18 @@ static WfStatus describe_device(Context *cx, const Device *device, ChipFigures *
   return WF_OK;
 }
 
-static WfStatus describe_launch(Context *cx, const Device *device, const Launch *launch,
-                                KernelFigures *figures) {
+static WfStatus describe_launch(Context *cx, const Device *device, LoadedKernel *kernel,
+                                const Launch *launch, KernelFigures *figures) {
   Dispatch dispatch;
-  TRY(prepare(cx, device, device->code, launch, (Bytes){0}, &dispatch));
+  TRY(prepare(cx, device, kernel, launch, (Bytes){0}, &dispatch));
   return describe_kernel(cx, &dispatch, figures);
 }
 
-static WfStatus profile_launch(Context *cx, Device *device, const Launch *launch, Bytes kernarg,
-                               const ProfileOptions *options, LaunchProfile *profile) {
+static WfStatus profile_launch(Context *cx, Device *device, LoadedKernel *kernel,
+                               const Launch *launch, Bytes kernarg, const ProfileOptions *options,
+                               LaunchProfile *profile) {
   Dispatch dispatch;
-  TRY(prepare(cx, device, device->code, launch, kernarg, &dispatch));
+  TRY(prepare(cx, device, kernel, launch, kernarg, &dispatch));
   return profile_dispatch(cx, &dispatch, device->compute_units, options, profile);
 }
 
@@ -194,7 +187,6 @@ __attribute__((visibility("default"))) const Backend wavefuse_emulator = {
     .name = "emulator",
     .open = open_device,
     .close = close_device,
-    .load = load,
     .allocate = allocate_tensor,
     .upload = upload,
     .download = download,

@@ -39,12 +39,12 @@ typedef struct {
                       DeviceAddress *address);
 
   WfStatus (*describe_chip)(Context *cx, const Device *device, ChipFigures *figures);
-  WfStatus (*describe_kernel)(Context *cx, const Device *device, const Launch *launch,
-                              KernelFigures *figures);
+  WfStatus (*describe_kernel)(Context *cx, const Device *device, LoadedKernel *kernel,
+                              const Launch *launch, KernelFigures *figures);
 
   /* Runs only some workgroups, unchecked for hazards. The profile's memory is the context's. */
-  WfStatus (*profile)(Context *cx, Device *device, const Launch *launch, Bytes kernarg,
-                      const ProfileOptions *options, LaunchProfile *profile);
+  WfStatus (*profile)(Context *cx, Device *device, LoadedKernel *kernel, const Launch *launch,
+                      Bytes kernarg, const ProfileOptions *options, LaunchProfile *profile);
 } TimingModel;
 
 typedef struct {
@@ -52,34 +52,34 @@ typedef struct {
 
   WfStatus (*open)(Context *cx, const DeviceOptions *options, Device **device);
 
-  /* Frees the device's memory and code too. */
+  /* Frees the device's memory too. Its code must have been unloaded. */
   void (*close)(Device *device);
 
-  /* Makes the kernels of a code object the ones that `launch` finds. */
-  WfStatus (*load)(Context *cx, Device *device, Bytes code_object);
+  /* From here to `wait`, calls may come from several threads. */
+  const char *(*chip)(const Device *device);
 
   /* Memory with unspecified contents. The name is for messages. */
   WfStatus (*allocate)(Context *cx, Device *device, const char *name, size_t size,
                        DeviceAddress *address);
+  WfStatus (*release)(Context *cx, Device *device, DeviceAddress address);
   WfStatus (*upload)(Context *cx, Device *device, DeviceAddress to, const void *from, size_t size);
   WfStatus (*download)(Context *cx, Device *device, void *to, DeviceAddress from, size_t size);
 
-  /* Runs to completion. `kernarg` holds the launch's arguments; the bytes after it are zero. */
-  WfStatus (*launch)(Context *cx, Device *device, const Launch *launch, Bytes kernarg);
-
-  /* For a caller with many code objects, and streams of its own. These, and the copies and
-   * allocations above, may come from several threads. Code is unloaded before the device closes. */
-  const char *(*chip)(const Device *device);
   WfStatus (*load_module)(Context *cx, Device *device, Bytes code_object, LoadedCode **code);
   WfStatus (*unload_module)(Context *cx, Device *device, LoadedCode *code);
-  WfStatus (*release)(Context *cx, Device *device, DeviceAddress address);
 
   /* `lds_bytes` is the most dynamic LDS that a launch of the kernel will ask for. */
   WfStatus (*find_kernel)(Context *cx, Device *device, LoadedCode *code, const char *name,
                           uint32_t lds_bytes, LoadedKernel **kernel);
+
+  /* `kernarg` holds the launch's arguments; the bytes after it are zero. */
   WfStatus (*enqueue)(Context *cx, Device *device, LoadedKernel *kernel, const Launch *launch,
                       Bytes kernarg, void *stream);
   WfStatus (*wait)(Context *cx, Device *device, void *stream);
+
+  /* Like `enqueue`, but it runs to completion, and a GPU times it. */
+  WfStatus (*launch)(Context *cx, Device *device, LoadedKernel *kernel, const Launch *launch,
+                     Bytes kernarg);
 
   /* A GPU has these three: its number in the process, the time of the launches so far, and its
    * product's name and driver. */

@@ -18,9 +18,8 @@ struct Device {
   int gpu;
   Line chip;
   CudaContext context;
-  bool retained;    /* the context is the GPU's primary one, and not the caller's */
-  bool poisons;     /* new memory holds NaNs, so that a check sees what a kernel left unwritten */
-  LoadedCode *code; /* a CudaModule */
+  bool retained; /* the context is the GPU's primary one, and not the caller's */
+  bool poisons;  /* new memory holds NaNs, so that a check sees what a kernel left unwritten */
   CudaEvent start, stop;
   double milliseconds;
   Allocations allocations;
@@ -137,8 +136,6 @@ static void close_device(Device *device) {
   Context own = {0}, *cx = &own;
   for (DeviceAddress address; take_any_allocation(&device->allocations, &address);)
     free_memory(cx, device, address);
-  if (device->code)
-    unload_module(cx, device, device->code);
   if (device->start)
     (void)IN_CONTEXT(CALL(cuEventDestroy_v2, device->start));
   if (device->stop)
@@ -180,14 +177,6 @@ static WfStatus load_module(Context *cx, Device *device, Bytes code_object, Load
   return status != WF_OK && *log.text
              ? locate_failure(cx, "%.*s", (int)strcspn(log.text, "\n"), log.text)
              : status;
-}
-
-static WfStatus load(Context *cx, Device *device, Bytes code_object) {
-  LoadedCode *former = device->code;
-  device->code = NULL;
-  if (former)
-    TRY(unload_module(cx, device, former));
-  return load_module(cx, device, code_object, &device->code);
 }
 
 static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, size_t size,
@@ -253,12 +242,9 @@ static WfStatus enqueue(Context *cx, Device *device, LoadedKernel *kernel, const
   return IN_CONTEXT(start_kernel(cx, device, (CudaFunction)kernel, launch, kernarg, stream));
 }
 
-/* The driver loads a kernel when it is first looked up, which must not be timed. */
-static WfStatus time_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
-  CudaFunction function = NULL;
+static WfStatus time_kernel(Context *cx, Device *device, CudaFunction function,
+                            const Launch *launch, Bytes kernarg) {
   float milliseconds = 0;
-  TRY(find_function(cx, device, device->code, launch->kernel, launch->dynamic_lds_bytes,
-                    &function));
   TRY(CALL(cuEventRecord, device->start, NULL));
   TRY(start_kernel(cx, device, function, launch, kernarg, NULL));
   TRY(CALL(cuEventRecord, device->stop, NULL));
@@ -268,8 +254,9 @@ static WfStatus time_kernel(Context *cx, Device *device, const Launch *launch, B
   return WF_OK;
 }
 
-static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
-  return IN_CONTEXT(time_kernel(cx, device, launch, kernarg));
+static WfStatus launch_kernel(Context *cx, Device *device, LoadedKernel *kernel,
+                              const Launch *launch, Bytes kernarg) {
+  return IN_CONTEXT(time_kernel(cx, device, (CudaFunction)kernel, launch, kernarg));
 }
 
 static WfStatus describe_gpu(Context *cx, const Device *device, Line *description) {
@@ -289,7 +276,6 @@ const Backend cuda_backend = {
     .name = "cuda",
     .open = open_device,
     .close = close_device,
-    .load = load,
     .allocate = allocate_tensor,
     .upload = upload,
     .download = download,

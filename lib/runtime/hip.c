@@ -24,11 +24,6 @@ enum {
 };
 enum { ELF_ABI_OF_VERSION_6 = 4, ELF_GENERIC_VERSION_SHIFT = 24 };
 
-typedef struct {
-  Line name;
-  LoadedKernel *kernel;
-} NamedKernel;
-
 struct Device {
 #define AS_POINTER(result, name, parameters) result(*name) parameters; // NOLINT(*-parentheses)
   HIP_FUNCTIONS(AS_POINTER)
@@ -37,9 +32,6 @@ struct Device {
   int version, gpu;
   bool is_callers; /* the caller chose the GPU, so it is not ours to make it current */
   Line chip;
-  LoadedCode *code; /* a HipModule */
-  int32_t found_count;
-  NamedKernel found[MAX_LAUNCHES]; /* those of `code` that have been launched */
   HipEvent start, stop;
   double milliseconds;
   Allocations allocations;
@@ -168,7 +160,6 @@ static void check_release(const Device *device, const char *call, HipError error
 static void close_device(Device *device) {
   for (DevicePointer memory; take_any_allocation(&device->allocations, &memory.address);)
     RELEASE(hipFree, memory.pointer);
-  RELEASE(hipModuleUnload, (HipModule)device->code);
   RELEASE(hipEventDestroy, device->start);
   RELEASE(hipEventDestroy, device->stop);
   free(device);
@@ -214,13 +205,6 @@ static WfStatus load_module(Context *cx, Device *device, Bytes code_object, Load
 static WfStatus unload_module(Context *cx, Device *device, LoadedCode *code) {
   CALL(hipModuleUnload, (HipModule)code);
   return WF_OK;
-}
-
-static WfStatus load(Context *cx, Device *device, Bytes code_object) {
-  RELEASE(hipModuleUnload, (HipModule)device->code);
-  device->code = NULL;
-  device->found_count = 0;
-  return load_module(cx, device, code_object, &device->code);
 }
 
 static WfStatus allocate_tensor(Context *cx, Device *device, const char *name, size_t size,
@@ -294,23 +278,10 @@ static WfStatus wait_for_stream(Context *cx, Device *device, void *stream) {
   return WF_OK;
 }
 
-static WfStatus find_kernel_once(Context *cx, Device *device, const char *name,
-                                 LoadedKernel **kernel) {
-  for (int32_t i = 0; i < device->found_count; i++)
-    if (same_text(device->found[i].name.text, name)) {
-      *kernel = device->found[i].kernel;
-      return enter_gpu(cx, device);
-    }
-  TRY(find_kernel(cx, device, device->code, name, 0, kernel));
-  if (device->found_count < COUNT_OF(device->found))
-    device->found[device->found_count++] = (NamedKernel){format_line("%s", name), *kernel};
-  return WF_OK;
-}
-
-static WfStatus launch_kernel(Context *cx, Device *device, const Launch *launch, Bytes kernarg) {
+static WfStatus launch_kernel(Context *cx, Device *device, LoadedKernel *kernel,
+                              const Launch *launch, Bytes kernarg) {
   float milliseconds;
-  LoadedKernel *kernel = NULL;
-  TRY(find_kernel_once(cx, device, launch->kernel, &kernel));
+  TRY(enter_gpu(cx, device));
   CALL(hipEventRecord, device->start, NULL);
   TRY(start_kernel(cx, device, kernel, launch, kernarg, NULL));
   CALL(hipEventRecord, device->stop, NULL);
@@ -336,7 +307,6 @@ const Backend hip_backend = {
     .name = "hip",
     .open = open_device,
     .close = close_device,
-    .load = load,
     .allocate = allocate_tensor,
     .upload = upload,
     .download = download,

@@ -19,6 +19,7 @@ DeviceKind gpu_kind(const char *chip) {
 
 WfStatus open_runtime(Context *cx, DeviceKind kind, const DeviceOptions *options,
                       Runtime *runtime) {
+  *runtime = (Runtime){.opener = cx};
   const bool is_nvidia = gpu_kind(options->chip) == DEVICE_CUDA;
   if (kind != DEVICE_AUTO && options->chip && is_nvidia != (kind == DEVICE_CUDA))
     return fail(cx, WF_UNSUPPORTED, "device %s does not run %s code: it is for %s chips",
@@ -41,7 +42,13 @@ WfStatus open_runtime(Context *cx, DeviceKind kind, const DeviceOptions *options
   return runtime->backend->open(cx, &emulated, &runtime->device);
 }
 
-void close_runtime(Runtime *runtime) { runtime->backend->close(runtime->device); }
+/* After a failure such as a kernel's fault, unloading fails too, and that is no news. */
+void close_runtime(Runtime *runtime) {
+  Context own = {0};
+  if (unload_plan(&own, runtime) != WF_OK && runtime->opener->status == WF_OK)
+    warn(runtime->opener, "%s", own.message);
+  runtime->backend->close(runtime->device);
+}
 
 WfStatus find_native_chip(Context *cx, Line *chip) {
   Line reasons = {""};
@@ -56,6 +63,33 @@ WfStatus find_native_chip(Context *cx, Line *chip) {
     forget_failure(cx);
   }
   return fail(cx, WF_UNSUPPORTED, "arch native needs a GPU%s", reasons.text);
+}
+
+static uint32_t most_lds_bytes(const Plan *plan, const char *kernel) {
+  uint32_t most = 0;
+  for (const Launch *each = plan->launches; each < plan->launches + plan->launch_count; each++)
+    if (same_text(each->kernel, kernel) && each->dynamic_lds_bytes > most)
+      most = each->dynamic_lds_bytes;
+  return most;
+}
+
+WfStatus load_plan(Context *cx, Runtime *runtime, Bytes code_object, const Plan *plan) {
+  const Backend *backend = runtime->backend;
+  LoadedCode *code;
+  TRY(backend->load_module(cx, runtime->device, code_object, &code));
+  runtime->code = code;
+  for (int32_t i = 0; i < plan->launch_count; i++) {
+    const char *name = plan->launches[i].kernel;
+    TRY(backend->find_kernel(cx, runtime->device, code, name, most_lds_bytes(plan, name),
+                             &runtime->kernels[i]));
+  }
+  return WF_OK;
+}
+
+WfStatus unload_plan(Context *cx, Runtime *runtime) {
+  LoadedCode *code = runtime->code;
+  runtime->code = NULL;
+  return code ? runtime->backend->unload_module(cx, runtime->device, code) : WF_OK;
 }
 
 Bytes pack_arguments(const Launch *launch, const DeviceAddress *addresses,
@@ -83,9 +117,9 @@ static WfStatus place_tensor(Context *cx, const Runtime *runtime, const Tensor *
   return runtime->backend->upload(cx, runtime->device, *address, contents, tensor_bytes(tensor));
 }
 
-WfStatus place_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+WfStatus place_plan(Context *cx, Runtime *runtime, Bytes code_object, const Plan *plan,
                     const HostBuffers *buffers, DeviceAddress *addresses) {
-  TRY(runtime->backend->load(cx, runtime->device, code_object));
+  TRY(load_plan(cx, runtime, code_object, plan));
   for (int32_t i = 0; i < plan->tensors.count; i++) {
     const Tensor *tensor = &plan->tensors.items[i];
     const bool is_uploaded = tensor->role == ROLE_IN || buffers->has_guards[i];
@@ -97,15 +131,16 @@ WfStatus place_plan(Context *cx, const Runtime *runtime, Bytes code_object, cons
 WfStatus launch_plan(Context *cx, const Runtime *runtime, const Plan *plan,
                      const DeviceAddress *addresses) {
   char kernarg[MAX_KERNARG_BYTES];
-  for (const Launch *launch = plan->launches; launch < plan->launches + plan->launch_count;
-       launch++)
+  for (int32_t i = 0; i < plan->launch_count; i++) {
+    const Launch *launch = &plan->launches[i];
     if (launch->grid[0])
-      TRY(runtime->backend->launch(cx, runtime->device, launch,
+      TRY(runtime->backend->launch(cx, runtime->device, runtime->kernels[i], launch,
                                    pack_arguments(launch, addresses, kernarg)));
+  }
   return WF_OK;
 }
 
-WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+WfStatus run_plan(Context *cx, Runtime *runtime, Bytes code_object, const Plan *plan,
                   const HostBuffers *buffers) {
   const Backend *backend = runtime->backend;
   Device *device = runtime->device;
@@ -120,20 +155,21 @@ WfStatus run_plan(Context *cx, const Runtime *runtime, Bytes code_object, const 
   return WF_OK;
 }
 
-WfStatus describe_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+WfStatus describe_plan(Context *cx, Runtime *runtime, Bytes code_object, const Plan *plan,
                        Profile *profile) {
   const TimingModel *model = runtime->backend->model;
-  TRY(runtime->backend->load(cx, runtime->device, code_object));
+  TRY(load_plan(cx, runtime, code_object, plan));
   for (int32_t i = 0; i < plan->launch_count; i++) {
     /* A launch that these sizes leave out has a kernel all the same. */
     Launch launch = plan->launches[i];
     launch.grid[0] += !launch.grid[0];
-    TRY(model->describe_kernel(cx, runtime->device, &launch, &profile->launches[i].kernel));
+    TRY(model->describe_kernel(cx, runtime->device, runtime->kernels[i], &launch,
+                               &profile->launches[i].kernel));
   }
   return model->describe_chip(cx, runtime->device, &profile->chip);
 }
 
-WfStatus profile_plan(Context *cx, const Runtime *runtime, Bytes code_object, const Plan *plan,
+WfStatus profile_plan(Context *cx, Runtime *runtime, Bytes code_object, const Plan *plan,
                       const HostBuffers *buffers, const Contents *contents,
                       const ProfileOptions *options, Profile *profile) {
   const TimingModel *model = runtime->backend->model;
@@ -150,9 +186,10 @@ WfStatus profile_plan(Context *cx, const Runtime *runtime, Bytes code_object, co
   for (int32_t i = 0; i < plan->launch_count; i++) {
     const Launch *launch = &plan->launches[i];
     const Bytes arguments = pack_arguments(launch, addresses, kernarg);
-    TRY(model->profile(cx, runtime->device, launch, arguments, options, &profile->launches[i]));
+    TRY(model->profile(cx, runtime->device, runtime->kernels[i], launch, arguments, options,
+                       &profile->launches[i]));
     if (launch->steers) /* a profile runs only some of its workgroups */
-      TRY(runtime->backend->launch(cx, runtime->device, launch, arguments));
+      TRY(runtime->backend->launch(cx, runtime->device, runtime->kernels[i], launch, arguments));
   }
   return WF_OK;
 }

@@ -51,11 +51,11 @@ static WfStatus print_heads(Context *cx, const Runtime *runtime, const Tensor *t
   return WF_OK;
 }
 
-static WfStatus run(Context *cx, const Runtime *runtime, const Program *program, int64_t stride,
+static WfStatus run(Context *cx, Runtime *runtime, const Program *program, int64_t stride,
                     int32_t index) {
   const Tensors *tensors = &program->plan.tensors;
   DeviceAddress addresses[MAX_TENSORS] = {0};
-  TRY(runtime->backend->load(cx, runtime->device, program->code_object));
+  TRY(load_plan(cx, runtime, program->code_object, &program->plan));
   for (int32_t i = 0; i < tensors->count; i++)
     TRY(place(cx, runtime, &tensors->items[i], index, &addresses[i]));
   TRY(launch_plan(cx, runtime, &program->plan, addresses));
