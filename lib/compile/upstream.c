@@ -91,7 +91,7 @@ static bool frees_or_launches(MlirOperation op) {
 
 static bool is_foreign_module(MlirOperation op) { return is_op(op, "gpu.module"); }
 
-/* Null unless each unit is an op on tensors for this one AMD chip, in a module that leaves its
+/* Null unless each unit is an op on tensors for this one chip, in a module that leaves its
  * memory to us. */
 static const Chip *offload_chip(const Module *module) {
   const Chip *chip = NULL;
@@ -101,7 +101,7 @@ static const Chip *offload_chip(const Module *module) {
     Arch arch;
     if (unit_stage(op) != STAGE_OP || op_signature(op).on_buffers ||
         parse_arch(&ignored, attribute_string(get_attribute(op, "arch")), &arch) != WF_OK ||
-        chip_vendor(arch.chip) == NVIDIA || (chip && chip != arch.chip))
+        (chip && chip != arch.chip))
       return NULL;
     chip = arch.chip;
   }
@@ -115,7 +115,10 @@ WfStatus offload_functions(Context *cx, Module *module, bool remarks, bool *offl
   if (!chip)
     return WF_OK;
   TRY(lower_high_level_ops(cx, module));
-  /* With the math dialect allowed, convert-gpu-to-rocdl makes intrinsics that AMD's chips lack. */
+  const Line lowering = chip_vendor(chip) == NVIDIA
+                            ? format_line("nvvm{")
+                            : format_line("rocdl{chipset=%s ", first_chip_of(chip->name));
+  /* With the math dialect allowed, that lowering makes intrinsics that the chips lack. */
   const char *passes = format_text(
       cx,
       "convert-elementwise-to-linalg, linalg-fuse-elementwise-ops, canonicalize," BUFFERIZE ","
@@ -125,10 +128,9 @@ WfStatus offload_functions(Context *cx, Module *module, bool remarks, bool *offl
       "wavefuse-offload{remarks=%s}, canonicalize, gpu-launch-sink-index-computations,"
       "gpu-kernel-outlining, wavefuse-merge-kernels, func.func(gpu-async-region),"
       "gpu.module(lower-affine, convert-scf-to-cf, arith-expand{include-f8e8m0}), %s"
-      "gpu.module(convert-gpu-to-rocdl{chipset=%s "
-      "allowed-dialects=arith,cf,index,memref,ub,vector},"
+      "gpu.module(convert-gpu-to-%sallowed-dialects=arith,cf,index,memref,ub,vector},"
       "convert-math-to-llvm, reconcile-unrealized-casts)",
-      remarks ? "true" : "false", float8_passes(module), first_chip_of(chip->name));
+      remarks ? "true" : "false", float8_passes(module), lowering.text);
   return run_passes(cx, module, passes);
 }
 
@@ -146,13 +148,14 @@ WfStatus lower_for_runner(Context *cx, Module *module, bool is_bufferized) {
     TRY(run_passes(cx, module, "convert-elementwise-to-linalg," BUFFERIZE));
   if (!is_bufferized && !find_op(module, frees_or_launches).ptr)
     TRY(run_passes(cx, module, "buffer-deallocation-pipeline"));
-  const char *passes = format_text(
-      cx,
-      "convert-bufferization-to-memref, convert-linalg-to-loops, convert-vector-to-scf,"
-      "memref-expand, expand-strided-metadata, lower-affine, convert-scf-to-cf,"
-      "arith-expand{include-f4e2m1 include-f8e8m0}, %s convert-math-to-llvm, convert-math-to-libm,"
-      "gpu-to-llvm, reconcile-unrealized-casts",
-      float8_passes(module));
+  const char *passes =
+      format_text(cx,
+                  "convert-bufferization-to-memref, convert-linalg-to-loops, convert-vector-to-scf,"
+                  "memref-expand, expand-strided-metadata, lower-affine, convert-scf-to-cf,"
+                  "arith-expand{include-f4e2m1 include-f8e8m0}, %s"
+                  "convert-math-to-llvm{approximate-log1p=false}, convert-math-to-libm,"
+                  "gpu-to-llvm, reconcile-unrealized-casts",
+                  float8_passes(module));
   TRY(run_passes(cx, module, passes));
   const MlirOperation left = find_op(module, is_beyond_runner);
   if (!left.ptr)

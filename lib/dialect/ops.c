@@ -233,18 +233,22 @@ MlirOperation enclosing(MlirOperation op, const char *name) {
   return op;
 }
 
+Line plain_symbol(const char *name) {
+  Line plain = format_line("%s", name);
+  for (char *letter = plain.text; *letter; letter++)
+    *letter = isalnum((uint8_t)*letter) ? *letter : '_';
+  return plain;
+}
+
 Line unit_name(MlirOperation unit) {
   const bool is_op = unit_stage(unit) == STAGE_OP;
   const MlirOperation owner = is_op ? enclosing(unit, "func.func") : unit;
   const char *symbol =
       mlirOperationIsNull(owner) ? NULL : attribute_string(get_attribute(owner, "sym_name"));
-  Line name = format_line("%s", symbol && *symbol ? symbol : "kernel");
+  Line name = plain_symbol(symbol && *symbol ? symbol : "kernel");
   char *suffix = strrchr(name.text, '_');
   if (!is_op && suffix && same_text(suffix, "_module"))
     *suffix = '\0';
-  /* It becomes a symbol in assembly text. */
-  for (char *letter = name.text; *letter; letter++)
-    *letter = isalnum((uint8_t)*letter) ? *letter : '_';
   if (is_op)
     name.text[MAX_NAME_LENGTH] = '\0';
   return name;

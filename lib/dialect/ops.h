@@ -37,6 +37,9 @@ WfStatus find_twins(Context *cx, const Units *units, const int32_t **twins, Mlir
 /* The name of the unit's first kernel or, for an op, of the function that holds it. */
 Line unit_name(MlirOperation unit);
 
+/* With only the letters that a symbol may have in assembly text. */
+Line plain_symbol(const char *name);
+
 /* For a pass: runs it in a context of its own, and reports its failure at the module. */
 bool run_in_context(MlirOperation module, const char *const *option_values,
                     WfStatus (*run)(Context *cx, MlirOperation module,

@@ -134,6 +134,22 @@ WfStatus resolve_format(Context *cx, MlirOperation unit, Arch *arch, CodeFormat 
   return WF_OK;
 }
 
+/* LLVM aborts on some names that PTX does not allow, and writes out the others. */
+static WfStatus check_ptx_names(Context *cx, LLVMModuleRef module) {
+  for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+    const char *name = LLVMGetValueName2(f, &(size_t){0});
+    if (LLVMGetFunctionCallConv(f) != LLVMPTXKernelCallConv)
+      continue;
+    if (isdigit((uint8_t)*name) || same_text(name, "_"))
+      return fail(cx, WF_UNSUPPORTED, "PTX cannot name a kernel '%s': start it with a letter",
+                  name);
+    if (!same_text(name, plain_symbol(name).text))
+      return fail(cx, WF_UNSUPPORTED,
+                  "PTX cannot name a kernel '%s': use only letters, digits and underscores", name);
+  }
+  return WF_OK;
+}
+
 /* All that reads MLIR, whose context may not be safe for threads. */
 static WfStatus prepare(Context *cx, Llvm *llvm) {
   static once_flag once = ONCE_FLAG_INIT;
@@ -146,16 +162,12 @@ static WfStatus prepare(Context *cx, Llvm *llvm) {
   } else if (!llvm->arch.chip) {
     return fail(cx, WF_INVALID, "the gpu.module names no chip");
   }
-  const Line name = unit_name(llvm->gpu_module);
-  if (object_format(llvm->arch.chip) == CODE_PTX &&
-      (isdigit((uint8_t)*name.text) || same_text(name.text, "_")))
-    return fail(cx, WF_UNSUPPORTED, "PTX cannot name a kernel '%s': start it with a letter",
-                name.text);
   if (llvm->options->opt_level > 3)
     return fail(cx, WF_INVALID, "the optimization level must be from 0 to 3");
   llvm->context = LLVMContextCreate();
   LLVMContextSetDiagnosticHandler(llvm->context, on_diagnostic, cx);
-  return translate(cx, llvm->gpu_module, &llvm->arch, llvm->options->opt_level, llvm);
+  TRY(translate(cx, llvm->gpu_module, &llvm->arch, llvm->options->opt_level, llvm));
+  return object_format(llvm->arch.chip) == CODE_PTX ? check_ptx_names(cx, llvm->module) : WF_OK;
 }
 
 static WfStatus generate(Context *cx, Llvm *llvm) {

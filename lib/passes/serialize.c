@@ -43,8 +43,6 @@ static WfStatus add_other_modules(Context *cx, Builder *b, ModuleCode unit, Long
     if (!is_op(op, "gpu.module") || unit_stage(op) != STAGE_FOREIGN)
       continue;
     *place = mlirOperationGetLocation(op);
-    if (object_format(unit.arch.chip) != CODE_HSACO)
-      return fail(cx, WF_UNSUPPORTED, "all-modules needs an AMD chip: use gpu-module-to-binary");
     TRY(define_device_math(cx, b, op, unit.arch.chip));
     const ModuleCode other = {op, unit.arch};
     TRY(ADD_ITEM(cx, modules, other));

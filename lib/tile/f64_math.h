@@ -9,7 +9,7 @@ Value f64_exp(Builder *b, Value x);
 
 Value f64_tanh(Builder *b, Value x);
 
-/* For x from 1 to the largest f32. Its error is absolute. */
+/* For x in the normal range of f32. Its error is absolute. */
 Value f64_log(KernelBuilder *kb, Value x);
 
 #endif

@@ -1,5 +1,6 @@
-/* Upstream's lowering to rocdl calls ROCm's device library for most of the math dialect. We define
- * the common functions ourselves, so that compiling needs no ROCm. */
+/* Upstream's lowerings to rocdl and nvvm call the vendor's device library for most of the math
+ * dialect. We define the common functions ourselves, so that compiling needs neither ROCm nor CUDA.
+ */
 #ifndef WAVEFUSE_PASSES_OFFLOAD_DEVICE_MATH_H
 #define WAVEFUSE_PASSES_OFFLOAD_DEVICE_MATH_H
 

@@ -1,5 +1,5 @@
 /* wavefuse-merge-kernels: outlining gives each launch a gpu.module of its own, even in equal
- * layers. */
+ * layers. It also names each kernel after its function, in letters that PTX may not allow. */
 #include "passes/offload/passes.h"
 
 #include "passes/passes.h"
@@ -18,11 +18,22 @@ static void add_to_text(MlirStringRef more, void *outlined) {
   add_text(to->cx, &to->text, (Bytes){more.data, more.length});
 }
 
+static MlirOperation kernel_of(MlirOperation gpu_module) {
+  return mlirBlockGetFirstOperation(body_of(gpu_module));
+}
+
+static void rename_plainly(MlirOperation kernel) {
+  const Line name = plain_symbol(attribute_string(get_attribute(kernel, "sym_name")));
+  set_attribute(kernel, "sym_name",
+                mlirStringAttrGet(mlirOperationGetContext(kernel),
+                                  mlirStringRefCreateFromCString(name.text)));
+}
+
 /* It holds one kernel, and so no state, and has only a name. */
 static bool is_outlined(MlirOperation op) {
   if (!is_op(op, "gpu.module") || mlirOperationGetNumAttributes(op) > 1)
     return false;
-  const MlirOperation kernel = mlirBlockGetFirstOperation(body_of(op));
+  const MlirOperation kernel = kernel_of(op);
   return is_op(kernel, "gpu.func") && !mlirOperationGetNextInBlock(kernel).ptr;
 }
 
@@ -36,15 +47,18 @@ static MlirWalkResult redirect_launch(MlirOperation op, void *list) {
   if (!is_op(op, "gpu.launch_func"))
     return MlirWalkResultAdvance;
   const MlirAttribute callee = get_attribute(op, "kernel");
-  const MlirAttribute kernel = mlirSymbolRefAttrGetNestedReference(callee, 0);
   const MlirContext context = mlirOperationGetContext(op);
   const MlirAttribute module =
       mlirStringAttrGet(context, mlirSymbolRefAttrGetRootReference(callee));
-  for (int32_t i = 0; i < ITEM_COUNT(*modules, Outlined); i++)
-    if (all[i].twin != i && mlirAttributeEqual(name_of(&all[i]), module))
-      set_attribute(op, "kernel",
-                    mlirSymbolRefAttrGet(
-                        context, mlirStringAttrGetValue(name_of(&all[all[i].twin])), 1, &kernel));
+  for (int32_t i = 0; i < ITEM_COUNT(*modules, Outlined); i++) {
+    if (!mlirAttributeEqual(name_of(&all[i]), module))
+      continue;
+    const Outlined *twin = &all[all[i].twin];
+    const MlirAttribute kernel = mlirFlatSymbolRefAttrGet(
+        context, mlirStringAttrGetValue(get_attribute(kernel_of(twin->op), "sym_name")));
+    set_attribute(op, "kernel",
+                  mlirSymbolRefAttrGet(context, mlirStringAttrGetValue(name_of(twin)), 1, &kernel));
+  }
   return MlirWalkResultAdvance;
 }
 
@@ -58,8 +72,9 @@ static WfStatus merge_kernels(Context *cx, MlirOperation module, const char *con
        op.ptr && cx->status == WF_OK; op = mlirOperationGetNextInBlock(op)) {
     if (!is_outlined(op))
       continue;
+    rename_plainly(kernel_of(op));
     Outlined next = {cx, op};
-    mlirOperationPrintWithFlags(mlirBlockGetFirstOperation(body_of(op)), flags, add_to_text, &next);
+    mlirOperationPrintWithFlags(kernel_of(op), flags, add_to_text, &next);
     const Outlined *all = (const Outlined *)modules.bytes.data;
     while (all && cx->status == WF_OK && next.twin < ITEM_COUNT(modules, Outlined) &&
            !same_text(all[next.twin].text.bytes.data, next.text.bytes.data))
