@@ -26,6 +26,9 @@ QUICK_LIST("sm_90_attention_fp8", MEASURED,
            "attn:v3:64,256,192,16,64,16,16,8,1,5,2,0,1",
            "attn:v3:32,256,128,16,32,16,16,8,1,6,2,0,1",
            "attn:v3:32,256,128,16,32,16,16,8,1,5,2,0,1",
+           /* Latent attention's decode borrows this. In the list above it would win the near ties
+            * of ordinary decodes, at which it is 1% to 2% slower. */
+           "attn:v3:32,256,64,16,32,16,16,8,1,5,2,0,1",
            "attn:v3:128,128,128,16,128,16,16,8,1,6,2,0,1",
            "attn:v3:128,128,128,16,128,16,16,8,1,5,2,0,1",
            "attn:v3:96,128,128,16,96,16,16,8,1,6,2,0,1",
