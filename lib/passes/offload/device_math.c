@@ -175,17 +175,20 @@ static const Exact exact[] = {
 
 bool has_device_math(MlirOperation op) {
   const char *name = after_prefix(op_name(op), "math.");
+  const Type type = type_of(operand(op, 0));
   for (int32_t i = 0; i < COUNT_OF(approximations); i++)
     if (same_text(approximations[i].op, name))
-      return !mlirTypeIsAF64(type_of(operand(op, 0)));
+      return !mlirTypeIsAF64(mlirTypeIsAVector(type) ? mlirShapedTypeGetElementType(type) : type);
   for (int32_t i = 0; i < COUNT_OF(exact); i++)
     if (same_text(exact[i].op, name))
       return true;
   return false;
 }
 
+/* An op with fast-math flags calls a coarser twin, for which the same function will do. */
 static bool is_in_libdevice(const char *symbol, const char *name) {
-  return name && same_text(symbol, format_line("__nv_%s", name).text);
+  return name && (same_text(symbol, format_line("__nv_%s", name).text) ||
+                  same_text(symbol, format_line("__nv_fast_%s", name).text));
 }
 
 static Value approximate(KernelBuilder *kb, const char *symbol, Values arguments, Type result) {

@@ -46,8 +46,34 @@ static bool has_type(MlirOperation op, bool (*test)(Type type)) {
   return found;
 }
 
+/* LLVM converts such numbers by calls to a library that no GPU has. */
+static bool is_too_wide(Type type) {
+  return (mlirTypeIsAInteger(type) && mlirIntegerTypeGetWidth(type) > 64) ||
+         (mlirTypeIsAFloat(type) && mlirFloatTypeGetWidth(type) > 64);
+}
+
+/* PTX has no argument of a type such as i4. Constants move into the kernel. */
+static bool would_be_odd_argument(Value x) {
+  const uint32_t bits = mlirTypeIsAInteger(type_of(x)) ? mlirIntegerTypeGetWidth(type_of(x)) : 1;
+  const MlirOperation source = defining_op(x);
+  if (bits == 1 || (bits >= 8 && !(bits & (bits - 1))) || is_op(source, "arith.constant"))
+    return false;
+  const MlirOperation owner =
+      source.ptr ? source : mlirBlockGetParentOperation(mlirBlockArgumentGetOwner(x));
+  return !enclosing(owner, "scf.parallel").ptr;
+}
+
+static bool has_odd_width(MlirOperation op) {
+  bool found = has_type(op, is_too_wide);
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++)
+    found |= would_be_odd_argument(operand(op, i));
+  return found;
+}
+
 static bool needs_host(MlirOperation op) {
   const char *name = op_name(op);
+  if (has_odd_width(op))
+    return true;
   if (after_prefix(name, "math."))
     return !has_device_math(op);
   if (after_prefix(name, "arith.") || after_prefix(name, "index."))
@@ -75,6 +101,10 @@ static bool is_odd_buffer(Type type) {
          (mlirTypeIsAFloat(element) && mlirFloatTypeGetWidth(element) < 8);
 }
 
+static const char *blamed_type(MlirOperation op) {
+  return has_type(op, mlirTypeIsAF64) ? " in f64" : has_odd_width(op) ? " at this width" : "";
+}
+
 static WfStatus check_op(Context *cx, MlirOperation op, MlirLocation *place) {
   static const char known[] = " arith.select func.return memref.alloc memref.cast "
                               "memref.collapse_shape memref.copy memref.dealloc memref.dim "
@@ -93,11 +123,10 @@ static WfStatus check_op(Context *cx, MlirOperation op, MlirLocation *place) {
                : fail(cx, WF_UNSUPPORTED, "%s is on the device already", op_name(op));
   if (is_kernel_loop(op))
     return WF_OK;
-  if (is_parallel(op)) {
+  if (is_parallel(op) || (is_store(op) && needs_host(op))) {
     const MlirOperation culprit = find_within(op, needs_host);
     return fail(cx, WF_UNSUPPORTED, "%s cannot run on the device%s",
-                op_name(culprit.ptr ? culprit : op),
-                culprit.ptr && has_type(culprit, mlirTypeIsAF64) ? " in f64" : "");
+                op_name(culprit.ptr ? culprit : op), culprit.ptr ? blamed_type(culprit) : "");
   }
   if (after_prefix(op_name(op), "gpu.") ||
       (has_type(op, mlirTypeIsAMemRef) && !is_among(op, known) && !calls_dealloc_helper(op) &&

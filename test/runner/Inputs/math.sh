@@ -7,7 +7,8 @@ numbers=(0.0 1.0 -1.0 2.0 0.5 -2.5 1.0000001 0.99999 1.0e-6 -1.0e-6 3.1415927 -1
   0x000116C2 0x7F800000 0xFF800000 0x7FC00000)
 unary=(exp exp2 expm1 log log2 log10 log1p sin cos tanh erf rsqrt sqrt floor ceil absf round roundeven trunc)
 count=${#numbers[@]}
-calls=("${unary[@]/%/ %x}" 'powf %x, %two' 'powf %two, %x' 'copysign %two, %x' 'fma %x, %two, %two' 'isnan %x' 'isfinite %x')
+calls=("${unary[@]/%/ %x}" 'powf %x, %two' 'powf %two, %x' 'copysign %two, %x' 'fma %x, %two, %two' 'isnan %x' 'isfinite %x'
+  'cos %x fastmath<afn>')
 
 # The product keeps the function on the device, and the numbers from being folded.
 module() {
