@@ -12,14 +12,21 @@
  * which loses the message in a pipe. */
 #define ERRX_TYPE "!llvm.func<void (i32, ptr, ...)>"
 
-static void declare_errx(Builder *b) {
+MlirBlock module_without(Builder *b, const char *symbol) {
   const MlirBlock module =
       body_of(enclosing(mlirBlockGetParentOperation(b->block), "builtin.module"));
-  const MlirAttribute name = string_attribute(b, "errx");
+  const MlirAttribute name = string_attribute(b, symbol);
   for (MlirOperation op = mlirBlockGetFirstOperation(module); op.ptr;
        op = mlirOperationGetNextInBlock(op))
     if (get_attribute(op, "sym_name").ptr == name.ptr)
-      return;
+      return (MlirBlock){0};
+  return module;
+}
+
+static void declare_errx(Builder *b) {
+  const MlirBlock module = module_without(b, "errx");
+  if (!module.ptr)
+    return;
   const MlirOperation declaration = emit_operation(
       b, &(Operation){"llvm.func", .has_empty_region = true,
                       .fixed_attributes = "{sym_name = \"errx\", function_type = " ERRX_TYPE "}"});

@@ -27,9 +27,12 @@ void require_multiple(Builder *b, Value x, int64_t factor, const char *name);
 /* That every axis and every limit agrees with the inferred sizes. */
 void check_host_sizes(HostSizes *h);
 
+/* The body of the builder's module. Null if that has this symbol already. */
+MlirBlock module_without(Builder *b, const char *symbol);
+
 /* ---- overlap.c ---- */
 
-/* Likewise, that no output or workspace of an op on buffers overlaps another of its buffers. */
+/* Likewise, that no output or workspace of an op on buffers overlaps itself or another buffer. */
 void check_host_overlaps(HostSizes *sizes, const Kernels *kernels, MlirOperation op);
 
 /* ---- launches.c: for buffers on the device ---- */

@@ -1,25 +1,40 @@
-// Slices of one tensor may interleave, but not share a byte. A is the first 32 columns of rows 8 to
-// 39 in each of two matrices, and the output is as large.
-// DEFINE: %{at} = 8, 32
-// DEFINE: %{program} = sed 's/CORNER/%{at}/' %s | wavefuse-driver -c --arch gfx950
+// Slices of one tensor may interleave, but not share a byte. Each is two matrices of 32 by 32.
+// A view is its offset, its batch stride and its row stride, in elements.
+// DEFINE: %{a} = 768, 7680, 96
+// DEFINE: %{out} = 800, 7680, 96
+// DEFINE: %{program} = sed 's/A_VIEW/%{a}/; s/OUT_VIEW/%{out}/' %s | wavefuse-driver -c --arch gfx950
 // DEFINE: %{refused} = not %runner 2>&1 | grep -F "wavefuse: out may overlap a: only inputs may share"
 
-// Beside A, then below it.
+// A is at row 8 of matrices with 96 columns. The output is beside it, above that, and below it.
 // RUN: %{program} | %runner
-// REDEFINE: %{at} = 0, 64
+// REDEFINE: %{out} = 64, 7680, 96
 // RUN: %{program} | %runner
-// REDEFINE: %{at} = 40, 0
+// REDEFINE: %{out} = 3840, 7680, 96
 // RUN: %{program} | %runner
 
-// In none of these do the two start at the same place.
-// REDEFINE: %{at} = 8, 24
+// It shares columns, the last row, or a corner, or lies on the second matrix.
+// REDEFINE: %{out} = 792, 7680, 96
 // RUN: %{program} | %{refused}
-// REDEFINE: %{at} = 39, 0
+// REDEFINE: %{out} = 3744, 7680, 96
 // RUN: %{program} | %{refused}
-// REDEFINE: %{at} = 0, 8
+// REDEFINE: %{out} = 8, 7680, 96
+// RUN: %{program} | %{refused}
+// REDEFINE: %{out} = 5472, 7680, 96
 // RUN: %{program} | %{refused}
 
-!whole = memref<2x80x96xf16>
+// The even and the odd rows of matrices with 65, whose stride is no multiple of the rows'.
+// REDEFINE: %{a} = 0, 2080, 64
+// REDEFINE: %{out} = 32, 2080, 64
+// RUN: %{program} | %runner
+// REDEFINE: %{out} = 96, 2080, 64
+// RUN: %{program} | %{refused}
+
+// REDEFINE: %{out} = 8192, 1024, 8
+// RUN: %{program} | not %runner 2>&1 | grep -F "wavefuse: out overlaps itself"
+// REDEFINE: %{out} = 8192, 0, 32
+// RUN: %{program} | not %runner 2>&1 | grep -F "wavefuse: out overlaps itself"
+
+!whole = memref<16384xf16>
 !slice = memref<2x32x32xf16, strided<[?, ?, 1], offset: ?>>
 
 func.func @square(%a: !slice, %out: !slice) {
@@ -27,23 +42,23 @@ func.func @square(%a: !slice, %out: !slice) {
   return
 }
 
-func.func @slice(%whole: !whole, %corner: vector<2xindex>) -> !slice {
-  %row = vector.extract %corner[0] : index from vector<2xindex>
-  %column = vector.extract %corner[1] : index from vector<2xindex>
-  %part = memref.subview %whole[0, %row, %column] [2, 32, 32] [1, 1, 1]
-      : !whole to memref<2x32x32xf16, strided<[7680, 96, 1], offset: ?>>
-  %slice = memref.cast %part : memref<2x32x32xf16, strided<[7680, 96, 1], offset: ?>> to !slice
+func.func @slice(%whole: !whole, %view: vector<3xindex>) -> !slice {
+  %offset = vector.extract %view[0] : index from vector<3xindex>
+  %batch = vector.extract %view[1] : index from vector<3xindex>
+  %row = vector.extract %view[2] : index from vector<3xindex>
+  %slice = memref.reinterpret_cast %whole to offset: [%offset], sizes: [2, 32, 32], strides: [%batch, %row, 1]
+      : !whole to !slice
   return %slice : !slice
 }
 
 func.func @main() {
-  %a_corner = arith.constant dense<[8, 0]> : vector<2xindex>
-  %out_corner = arith.constant dense<[CORNER]> : vector<2xindex>
+  %a_view = arith.constant dense<[A_VIEW]> : vector<3xindex>
+  %out_view = arith.constant dense<[OUT_VIEW]> : vector<3xindex>
   %t0 = gpu.wait async
   %whole, %t1 = gpu.alloc async [%t0] () : !whole
   gpu.wait [%t1]
-  %a = call @slice(%whole, %a_corner) : (!whole, vector<2xindex>) -> !slice
-  %out = call @slice(%whole, %out_corner) : (!whole, vector<2xindex>) -> !slice
+  %a = call @slice(%whole, %a_view) : (!whole, vector<3xindex>) -> !slice
+  %out = call @slice(%whole, %out_view) : (!whole, vector<3xindex>) -> !slice
   call @square(%a, %out) : (!slice, !slice) -> ()
   return
 }
