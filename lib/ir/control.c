@@ -128,6 +128,16 @@ void end_function(Builder *b, MlirOperation function, MlirAttribute attributes) 
   b->block = mlirOperationGetBlock(function);
 }
 
+Value emit_call(Builder *b, const char *name, Type result, Values arguments) {
+  const MlirNamedAttribute attributes[] = {
+      named(b, "callee", symbol_attribute(b, name)),
+      named(b, "operandSegmentSizes", parse_attribute(b, "array<i32: %d, 0>", arguments.count))};
+  const MlirOperation call = emit_operation(
+      b, &(Operation){"llvm.call", arguments, result.ptr != NULL, &result,
+                      "{op_bundle_sizes = array<i32>}", COUNT_OF(attributes), attributes});
+  return result.ptr ? mlirOperationGetResult(call, 0) : (Value){0};
+}
+
 void fill_block(Builder *b, MlirBlock block, const char *terminator) {
   b->block = block;
   b->before = (MlirOperation){0};

@@ -41,6 +41,9 @@ MlirOperation begin_function(Builder *b, const char *name);
 Value add_parameter(Builder *b, Type type);
 void end_function(Builder *b, MlirOperation function, MlirAttribute attributes);
 
+/* A call of an llvm.func. */
+Value emit_call(Builder *b, const char *name, Type result, Values arguments);
+
 /* Ends an empty block with this op, and leaves the builder before that. */
 void fill_block(Builder *b, MlirBlock block, const char *terminator);
 

@@ -72,7 +72,4 @@ void call_launcher(Builder *b, const char *name, const Plan *plan, MlirOperation
  * and can free the results. */
 void emit_launcher(Builder *b, const char *name, const Kernels *kernels);
 
-/* A call of an llvm.func. */
-Value emit_call(Builder *b, const char *name, Type result, Values arguments);
-
 #endif

@@ -6,16 +6,6 @@
 #include "dialect/operands.h"
 #include "ir/control.h"
 
-Value emit_call(Builder *b, const char *name, Type result, Values arguments) {
-  const MlirNamedAttribute attributes[] = {
-      named(b, "callee", symbol_attribute(b, name)),
-      named(b, "operandSegmentSizes", parse_attribute(b, "array<i32: %d, 0>", arguments.count))};
-  const MlirOperation call = emit_operation(
-      b, &(Operation){"llvm.call", arguments, result.ptr != NULL, &result,
-                      "{op_bundle_sizes = array<i32>}", COUNT_OF(attributes), attributes});
-  return result.ptr ? mlirOperationGetResult(call, 0) : (Value){0};
-}
-
 static Value view_bytes(Builder *b, Value pointer, Value size) {
   static const char *const positions[] = {"0", "1", "2", "3, 0", "4, 0"};
   const Value offset = host_integer(b, b->i64, 0), stride = host_integer(b, b->i64, 1);
