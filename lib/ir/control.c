@@ -111,14 +111,14 @@ Value add_parameter(Builder *b, Type type) {
   return mlirBlockAddArgument(b->entry, type, b->location);
 }
 
-void end_function(Builder *b, MlirOperation function, MlirAttribute attributes) {
-  emit(b, "llvm.return", NO_TYPE, NO_VALUES);
+void end_function(Builder *b, MlirOperation function, Value result, MlirAttribute attributes) {
+  emit(b, "llvm.return", NO_TYPE, (Values){is_present(result), &result});
   Type parameters[MAX_VARIABLES];
   const intptr_t count = mlirBlockGetNumArguments(b->entry);
   for (intptr_t i = 0; i < count; i++)
     parameters[i] = type_of(mlirBlockGetArgument(b->entry, i));
-  const Type type =
-      mlirLLVMFunctionTypeGet(mlirLLVMVoidTypeGet(b->context), count, parameters, false);
+  const Type returned = is_present(result) ? type_of(result) : mlirLLVMVoidTypeGet(b->context);
+  const Type type = mlirLLVMFunctionTypeGet(returned, count, parameters, false);
   mlirOperationSetAttributeByName(function, mlirStringRefCreateFromCString("function_type"),
                                   mlirTypeAttrGet(type));
   for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(attributes); i++) {

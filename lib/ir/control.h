@@ -35,11 +35,11 @@ void return_if(Builder *b, Value condition);
 Scope begin_loop(Builder *b, Value enter, const Variables *variables);
 void end_loop(Builder *b, const Scope *scope, Value again);
 
-/* A function with no result. It gains its parameters as its body needs them. `attributes` is a
- * dictionary. */
+/* A function gains its parameters as its body needs them. `result` may be absent, and `attributes`
+ * is a dictionary. */
 MlirOperation begin_function(Builder *b, const char *name);
 Value add_parameter(Builder *b, Type type);
-void end_function(Builder *b, MlirOperation function, MlirAttribute attributes);
+void end_function(Builder *b, MlirOperation function, Value result, MlirAttribute attributes);
 
 /* A call of an llvm.func. */
 Value emit_call(Builder *b, const char *name, Type result, Values arguments);

@@ -143,7 +143,10 @@ Value narrow(Builder *b, Value x, DType dtype) {
 Value to_real(Builder *b, Value x) {
   if (mlirTypeEqual(type_of(x), b->f32))
     return x;
-  return emit(b, mlirTypeIsAInteger(type_of(x)) ? "llvm.sitofp" : "llvm.fpext", b->f32, VALUES(x));
+  const char *conversion = mlirTypeIsAInteger(type_of(x)) ? "llvm.sitofp"
+                           : mlirTypeIsAF64(type_of(x))   ? "llvm.fptrunc"
+                                                          : "llvm.fpext";
+  return emit(b, conversion, b->f32, VALUES(x));
 }
 
 int32_t vector_length(Value vector) {

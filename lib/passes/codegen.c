@@ -28,7 +28,6 @@ typedef struct {
   LLVMContextRef context;
   LLVMModuleRef module;
   LLVMTargetMachineRef machine;
-  LLVMMemoryBufferRef output;
   char *message;
   Bytes code;
 } Llvm;
@@ -185,8 +184,9 @@ static WfStatus generate(Context *cx, Llvm *llvm) {
     return cx->status;
   }
   const LLVMCodeGenFileType file_type = format == CODE_HSACO ? LLVMObjectFile : LLVMAssemblyFile;
-  llvm->output = emit_machine_code(llvm->machine, llvm->module, file_type);
-  *code = copy_bytes(cx, LLVMGetBufferStart(llvm->output), LLVMGetBufferSize(llvm->output));
+  LLVMMemoryBufferRef output = emit_machine_code(llvm->machine, llvm->module, file_type);
+  *code = copy_bytes(cx, LLVMGetBufferStart(output), LLVMGetBufferSize(output));
+  LLVMDisposeMemoryBuffer(output);
   if (cx->status != WF_OK || object_format(arch->chip) != CODE_HSACO)
     return cx->status;
   if (format == CODE_ASM) {
@@ -209,7 +209,6 @@ static void finish(Context *cx, Llvm *llvm, Bytes *code) {
       warn_of_spills(llvm);
   }
   LLVMDisposeMessage(llvm->message);
-  LLVMDisposeMemoryBuffer(llvm->output);
   LLVMDisposeModule(llvm->module);
   LLVMDisposeTargetMachine(llvm->machine);
   LLVMContextDispose(llvm->context);

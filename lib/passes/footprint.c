@@ -5,9 +5,7 @@
 #include "ir/control.h"
 #include "passes/host.h"
 
-#include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
-#include <mlir-c/Dialect/LLVM.h>
 
 static Value plus(Builder *b, Value x, Value y) { return apply_size_op(b, SIZE_ADD, x, y); }
 static Value minus(Builder *b, Value x, Value y) { return apply_size_op(b, SIZE_SUBTRACT, x, y); }
@@ -109,46 +107,33 @@ static Value may_meet(Builder *b, const Footprint *x, const Footprint *y) {
   return meets;
 }
 
-enum { FOOTPRINT_VALUES = 2 + 2 * MAX_RANK };
+enum { PAIR_VALUES = 2 * (2 + 2 * MAX_RANK) };
 
 /* Those that `may_meet` reads. Returns how many. */
-static int32_t list_values(Footprint *f, Value **places) {
+static int32_t list_values(Footprint *x, Footprint *y, Value *places[PAIR_VALUES]) {
   int32_t count = 0;
-  places[count++] = &f->start;
-  places[count++] = &f->run;
-  for (Progression *axis = f->axes; axis < f->axes + f->rank; axis++) {
-    places[count++] = &axis->stride;
-    places[count++] = &axis->last;
+  for (int32_t side = 0; side < 2; side++) {
+    Footprint *f = side ? y : x;
+    places[count++] = &f->start;
+    places[count++] = &f->run;
+    for (Progression *axis = f->axes; axis < f->axes + f->rank; axis++) {
+      places[count++] = &axis->stride;
+      places[count++] = &axis->last;
+    }
   }
   return count;
 }
 
-static void define_may_meet(Builder *b, MlirBlock module, const char *name, Footprint x,
+static void define_may_meet(MlirLocation location, MlirBlock module, const char *name, Footprint x,
                             Footprint y) {
-  const MlirBlock outside = b->block, entry = make_block(b, NULL, 0);
-  const MlirOperation before = b->before;
-  Type types[2 * FOOTPRINT_VALUES];
-  int32_t count = 0;
-  for (int32_t side = 0; side < 2; side++) {
-    Value *places[FOOTPRINT_VALUES];
-    for (int32_t i = 0, own = list_values(side ? &y : &x, places); i < own; i++)
-      *places[i] = mlirBlockAddArgument(entry, types[count++] = b->i64, b->location);
-  }
-  const MlirNamedAttribute attributes[] = {
-      named(b, "sym_name", string_attribute(b, name)),
-      named(b, "function_type",
-            mlirTypeAttrGet(mlirLLVMFunctionTypeGet(b->i64, count, types, false)))};
-  b->block = module;
-  b->before = mlirBlockGetFirstOperation(module);
-  emit_operation(b,
-                 &(Operation){"llvm.func", .body = entry,
-                              .fixed_attributes = "{linkage = #llvm.linkage<internal>, no_inline}",
-                              .attribute_count = COUNT_OF(attributes), .attributes = attributes});
-  b->block = entry;
-  b->before = (MlirOperation){0};
-  emit(b, "llvm.return", NO_TYPE, VALUES(may_meet(b, &x, &y)));
-  b->block = outside;
-  b->before = before;
+  Builder b;
+  start_builder(&b, location, module);
+  const MlirOperation function = begin_function(&b, name);
+  Value *places[PAIR_VALUES];
+  for (int32_t i = 0, count = list_values(&x, &y, places); i < count; i++)
+    *places[i] = add_parameter(&b, b.i64);
+  end_function(&b, function, may_meet(&b, &x, &y),
+               parse_attribute(&b, "{linkage = #llvm.linkage<internal>, no_inline}"));
 }
 
 /* The code is long, so a module has one function for each pair of ranks. */
@@ -156,10 +141,9 @@ Value call_may_meet(Builder *b, Footprint *x, Footprint *y) {
   const Line name = format_line("wavefuse_may_meet_%d_%d", x->rank, y->rank);
   const MlirBlock module = module_without(b, name.text);
   if (module.ptr)
-    define_may_meet(b, module, name.text, *x, *y);
-  Value *places[2 * FOOTPRINT_VALUES], arguments[2 * FOOTPRINT_VALUES];
-  int32_t count = list_values(x, places);
-  count += list_values(y, places + count);
+    define_may_meet(b->location, module, name.text, *x, *y);
+  Value *places[PAIR_VALUES], arguments[PAIR_VALUES];
+  const int32_t count = list_values(x, y, places);
   for (int32_t i = 0; i < count; i++)
     arguments[i] = *places[i];
   return emit_call(b, name.text, b->i64, (Values){count, arguments});

@@ -93,7 +93,8 @@ void emit_launcher(Builder *b, const char *name, const Kernels *kernels) {
   for (int32_t i = 0; i < count; i++)
     if (dtype_bits(tensors->items[i].dtype) < 8)
       emit(b, "memref.dealloc", NO_TYPE, VALUES(on_host[i]));
-  end_function(b, function, parse_attribute(b, "{linkage = #llvm.linkage<internal>, no_inline}"));
+  end_function(b, function, (Value){0},
+               parse_attribute(b, "{linkage = #llvm.linkage<internal>, no_inline}"));
 }
 
 void call_launcher(Builder *b, const char *name, const Plan *plan, MlirOperation op) {

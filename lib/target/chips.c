@@ -124,6 +124,7 @@ static const MatrixInstruction hopper_matrix[] = {
   .simd_registers = (registers), .wave_registers = (registers), .invariant_keys = 64,              \
   .has_ping_pong = true
 #define SMALL_LDS .lds_bytes = 64 * KIB, .lds_bytes_per_cycle = 128
+/* Its lanes hold fragments twice over, so a batch-invariant tile gets half the keys. */
 #define RDNA                                                                                       \
   .wave_size = 32, .simds = 2, .vector_registers = 256, .simd_registers = 1024,                    \
   .wave_registers = 256, .invariant_keys = 32, .has_ping_pong = true, SMALL_LDS,                   \

@@ -46,7 +46,7 @@ Value f64_tanh(Builder *b, Value x) {
 /* By Newton's method, from the logarithm in f32. */
 Value f64_log(KernelBuilder *kb, Value x) {
   Builder *b = kb->b;
-  const Value guess = fast_log2(kb, emit(b, "llvm.fptrunc", b->f32, VALUES(x)));
+  const Value guess = fast_log2(kb, to_real(b, x));
   Value y = mul(b, narrow(b, guess, DTYPE_F64), M_LN2);
   const Value minus_one = double_real(b, -1);
   for (int32_t step = 0; step < NEWTON_STEPS; step++)

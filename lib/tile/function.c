@@ -46,6 +46,6 @@ KernelBuilder begin_kernel(Builder *b, const KernelSpec *spec, Plan *plan, const
 }
 
 void end_kernel(KernelBuilder *kb) {
-  end_function(kb->b, kb->function,
+  end_function(kb->b, kb->function, (Value){0},
                kb->primitives->kernel_attributes(kb->b, kb->spec, kb->launch->argument_count));
 }

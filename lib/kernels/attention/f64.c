@@ -71,8 +71,7 @@ static void store_row(KernelBuilder *kb, TensorRef ref, const LaneColumns *row, 
   Builder *b = kb->b;
   for (int32_t i = 0; i < row->count; i++) {
     const Value column = lane_column(kb, i);
-    const Value x =
-        ref.type == DTYPE_F64 ? row->at[i] : emit(b, "llvm.fptrunc", b->f32, VALUES(row->at[i]));
+    const Value x = ref.type == DTYPE_F64 ? row->at[i] : to_real(b, row->at[i]);
     const Scope inside = begin_if(b, less(b, column, length), OFTEN, NULL);
     store(b, move_ref(b, ref, (Coordinates){{[DIM_COLUMN] = column}}).origin, x,
           dtype_bytes(ref.type));

@@ -27,13 +27,11 @@ static Value intrinsic(Builder *b, const char *name, Value x) {
 /* LLVM has no exp or log for PTX, whose own are too coarse for these. So they are taken in f64. */
 static bool takes_f64(const Call *c) { return c->kb->mma.microarch->vendor == NVIDIA; }
 
-static Value to_f32(Builder *b, Value x) { return emit(b, "llvm.fptrunc", b->f32, VALUES(x)); }
-
 static Value exp_in_f64(Builder *b, Value x, double factor) {
   const double past_overflow = 200;
   const Value ceiling = real(b, past_overflow);
   x = choose(b, greater(b, x, past_overflow), ceiling, x);
-  return to_f32(b, f64_exp(b, mul(b, narrow(b, x, DTYPE_F64), factor)));
+  return to_real(b, f64_exp(b, mul(b, narrow(b, x, DTYPE_F64), factor)));
 }
 
 /* The chip's logarithm takes a subnormal for 0, but is right for what has no finite one. */
@@ -44,7 +42,7 @@ static Value log_in_f64(KernelBuilder *kb, Value x, double factor) {
   x = choose(b, is_tiny, mul(b, x, exp2(LIFT)), x);
   const Value coarse = fast_log2(kb, x), lifted = f64_log(kb, narrow(b, x, DTYPE_F64));
   const Value fine = choose(b, is_tiny, sub(b, lifted, LIFT * M_LN2), lifted);
-  const Value result = to_f32(b, mul(b, fine, factor));
+  const Value result = to_real(b, mul(b, fine, factor));
   return choose(b, less(b, absolute(b, coarse), INFINITY), result, coarse);
 }
 
@@ -110,7 +108,7 @@ static Value periodic(const Call *c, int32_t first_power) {
   for (int32_t term = TERMS - 1; term >= 0; term--)
     series = fused_multiply_add(b, series, square,
                                 double_real(b, 1 / tgamma(first_power + 2 * term + 1)));
-  return to_f32(b, first_power ? mul(b, series, angle) : series);
+  return to_real(b, first_power ? mul(b, series, angle) : series);
 }
 
 static Value sin_of(const Call *c) { return periodic(c, 1); }

@@ -1,5 +1,6 @@
 /* wavefuse-merge-kernels: outlining gives each launch a gpu.module of its own, even in equal
- * layers. It also names each kernel after its function, in letters that PTX may not allow. */
+ * layers. Outlining also names each kernel after its function, in letters that PTX may not allow.
+ */
 #include "passes/offload/passes.h"
 
 #include "passes/passes.h"

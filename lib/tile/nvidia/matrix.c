@@ -32,7 +32,7 @@ static Value multiply_doubles(Builder *b, Value streamed, Value held, Value sum)
                   VALUES(x, y), BLOCK_ITEMS, NO_TYPE, items});
   }
   for (int32_t i = 0; i < BLOCK_ITEMS; i++)
-    items[i] = emit(b, "llvm.fptrunc", b->f32, VALUES(items[i]));
+    items[i] = to_real(b, items[i]);
   return row_sums(b, items, 0);
 }
 
